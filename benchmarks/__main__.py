@@ -1,0 +1,38 @@
+"""Run the benchmarks: every module here that has a `measure` function."""
+
+import os
+import pkgutil
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+_MODULES = {
+    found.name: import_module(f"benchmarks.{found.name}")
+    for found in pkgutil.iter_modules([str(Path(__file__).parent)])
+    if found.name != "__main__"
+}
+AREAS = {name: module for name, module in _MODULES.items() if hasattr(module, "measure")}
+
+
+@click.command()
+@click.argument("areas", nargs=-1, type=click.Choice(list(AREAS)))
+@click.option(
+    "--data",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Public corpora and catalogues. Figures that need them are skipped without it.",
+)
+@click.option("--scale", default=1, help="Multiply the size of the inputs.")
+def main(areas: tuple[str, ...], data: Path | None, scale: int) -> None:
+    """Measure the given areas, or all of them, each in an empty data folder."""
+    for area in areas or AREAS:
+        click.secho(area, bold=True)
+        with tempfile.TemporaryDirectory() as home:
+            os.environ["IQA_TUI_HOME"] = home
+            for figure in AREAS[area].measure(data, scale):
+                click.echo(f"  {figure}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""A terminal lab for dialogue that searches a database."""

@@ -1,0 +1,1 @@
+"""Tables as searchable domains: settings, hit counts and value matching."""

@@ -1,0 +1,89 @@
+"""The `iqa-tui` command: finds the subcommand, and turns faults into one-line errors."""
+
+import errno
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from iqa_tui.cli.common import example
+from iqa_tui.errors import IqaError, unknown
+from iqa_tui.text import printable
+
+# Each is the attribute of that name in the module of that name, imported only when it is run.
+COMMANDS = {
+    "play": "Talk to a policy, or take the wizard's seat.",
+    "policy": "List, inspect, train and evaluate policies.",
+    "slu": "Train, run and evaluate language understanding.",
+    "domain": "Turn your own table into a domain.",
+    "corpus": "Import dialogue corpora.",
+    "sessions": "Review, export and import logged sessions.",
+    "study": "Run a Wizard-of-Oz study.",
+    "learn": "Learn users, rewards, policies and understanding from the log.",
+    "reproduce": "Rerun the experiments of the two papers.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in COMMANDS:
+            command: click.Command = getattr(import_module(f"iqa_tui.cli.{cmd_name}"), cmd_name)
+            return command
+        if ctx.resilient_parsing:
+            return None
+        raise unknown("command", cmd_name, COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.exceptions.NoArgsIsHelpError:
+            raise
+        except click.UsageError as error:
+            error.ctx = None  # Without it click prints the cause alone, and no usage block.
+            raise
+        except (IqaError, OSError) as error:
+            closed_pipe = isinstance(error, OSError) and error.errno == errno.EPIPE
+            if closed_pipe or os.environ.get("IQA_TUI_DEBUG"):
+                raise
+            lines = _describe(error).splitlines()
+            raise click.ClickException("\n".join(map(printable, lines))) from error
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    return str(error)
+
+
+@click.group(
+    "iqa-tui",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog=example("play --policy rl_lownoise", "domain add books.csv --name library"),
+)
+@click.version_option(package_name="iqa-tui")
+def cli() -> None:
+    """A terminal lab for dialogue that searches a database.
+
+    Set IQA_TUI_HOME to choose the data folder, and IQA_TUI_DEBUG=1 to see tracebacks.
+    """
+
+
+def main() -> None:
+    # Catalogues hold accents, and pipes carry JSON, whatever the locale says.
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    # The arrays here are small: spare BLAS threads only slow the start and fight our own workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    cli(prog_name="iqa-tui")

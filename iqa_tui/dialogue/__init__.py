@@ -1,0 +1,1 @@
+"""The rules of a search dialogue: acts, slot state, objective and the turn record."""

@@ -1,0 +1,120 @@
+"""What either side can do in a turn."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+NO_DOMAIN = "none"
+"""The domain of a request that no catalogue serves."""
+
+
+class Act(StrEnum):
+    """A system act. The first five are the policy paper's."""
+
+    GREET = "greet"
+    ASK = "ask"
+    EXPLICIT_CONFIRM = "explicit_confirm"
+    IMPLICIT_CONFIRM_ASK = "implicit_confirm_ask"
+    PRESENT = "present"
+    RELAX = "relax"
+    """Offer to drop a constraint that leaves no hits."""
+    SUGGEST = "suggest"
+    """Offer the nearest value to one that the catalogue lacks."""
+    CLARIFY = "clarify"
+    """Ask which of two domains is meant."""
+    OUT_OF_SCOPE = "out_of_scope"
+    HELP = "help"
+    SELECT = "select"
+    """Acknowledge the item that the user picked."""
+    BYE = "bye"
+    WAIT = "wait"
+    OTHER = "other"
+
+
+ACTIONS = (Act.ASK, Act.EXPLICIT_CONFIRM, Act.IMPLICIT_CONFIRM_ASK, Act.PRESENT)
+"""What a count policy chooses from, in the order of every array of action values."""
+
+_KINDS = {
+    Act.ASK: ("ask",),
+    Act.EXPLICIT_CONFIRM: ("confirm",),
+    Act.IMPLICIT_CONFIRM_ASK: ("confirm", "ask"),
+    Act.PRESENT: ("present",),
+    Act.RELAX: ("confirm",),
+    Act.SUGGEST: ("confirm",),
+    Act.CLARIFY: ("clarify",),
+    Act.WAIT: ("other",),
+    Act.OTHER: ("other",),
+}
+
+
+def kinds(act: Act) -> tuple[str, ...]:
+    """A system act as a corpus names it in `after`. Every open question is a `greet`."""
+    return _KINDS.get(act, ("greet",))
+
+
+class UserAct(StrEnum):
+    """What a user's turn does, apart from the values that it carries."""
+
+    INFORM = "inform"
+    YES = "yes"
+    NO = "no"
+    NO_PREFERENCE = "no_preference"
+    SILENCE = "silence"
+    PICK = "pick"
+    NONE_OF_THESE = "none_of_these"
+    MORE = "more"
+    """Show the rest of the list."""
+    LIST = "list"
+    """Show the list now."""
+    RESTART = "restart"
+    BYE = "bye"
+    THANKS = "thanks"
+    HELLO = "hello"
+    HELP = "help"
+    REPEAT = "repeat"
+
+
+class Value(Struct, frozen=True, omit_defaults=True):
+    """One slot value as it was heard, in the catalogue's spelling."""
+
+    slot: str
+    value: str
+    confidence: float = 1.0
+    """How sure the match was, apart from the channel's noise."""
+    negated: bool = False
+
+
+class Move(Struct, frozen=True, omit_defaults=True):
+    """A user's turn as acts: all that the slot state needs to know about it."""
+
+    act: UserAct
+    values: tuple[Value, ...] = ()
+    closes: tuple[str, ...] = ()
+    """Slots named as not mattering ("any area"). `NO_PREFERENCE` alone closes the asked slot."""
+
+
+class Decision(Struct, frozen=True, omit_defaults=True):
+    """A system act with its arguments, and what the policy can say about its choice."""
+
+    act: Act
+    asks: str | None = None
+    confirms: str | None = None
+    """The slot that is confirmed, or for `RELAX` and `SUGGEST` the one that the offer is about."""
+    rows: tuple[int, ...] = ()
+    """For `PRESENT`, the catalogue rows to show, in order."""
+    drops: tuple[str, ...] = ()
+    """Slots whose constraints this list ignores, or that a yes to `RELAX` empties."""
+    offers: tuple[str, ...] = ()
+    """The values of `SUGGEST`, nearest first, or the domains of `CLARIFY`."""
+    reason: str = ""
+    """The rule that fired, in plain words."""
+    values: dict[Act, float] | None = None
+    """The policy's value for each action that can apply."""
+    overruled: str | None = None
+    """The name of the catalogue rule that changed a count policy's choice."""
+    leaders: tuple[tuple[int, float], ...] = ()
+    """The likeliest rows, each with its probability."""
+    gains: dict[str, float] | None = None
+    """The reward that a question about each slot is expected to gain over presenting now."""
+    memory: object = None
+    """Any JSON data. The policy gets it back on its next turn in this search."""

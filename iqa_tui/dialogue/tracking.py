@@ -1,0 +1,171 @@
+"""How a user's move changes the slot state. People and simulated users go through this alike."""
+
+from msgspec.structs import replace
+
+from iqa_tui.dialogue.acts import Act, Decision, Move, UserAct, Value
+from iqa_tui.dialogue.state import Evidence, Finding, Search, Slot, Status
+
+_REFUSALS = (UserAct.NO, UserAct.NONE_OF_THESE)
+_ANSWERS = (UserAct.INFORM, UserAct.YES, UserAct.NO_PREFERENCE, UserAct.SILENCE, UserAct.LIST)
+
+
+def track(search: Search, question: Decision | None, move: Move) -> Search:
+    """The state after `move`, which answers `question` (None if that was about another domain)."""
+    draft = _Draft(search)
+    if question is not None:
+        draft.answer(question, move)
+    for value in move.values:
+        draft.exclude(value) if value.negated else draft.fill(value)
+    for name in move.closes:
+        draft.close(name)
+    if question is not None:
+        draft.count_failure(question, move)
+    return draft.finish(move.act)
+
+
+def assign(search: Search, name: str, status: Status, value: str | None = None) -> Search:
+    """Set one slot outright, as a wizard's correction or a dropped constraint does."""
+    draft = _Draft(search)
+    draft.withdraw(name)
+    if value is not None:
+        draft.fill(Value(name, value))
+        if status is Status.CONFIRMED:
+            draft.confirm(name)
+    elif status is Status.NO_PREFERENCE:
+        draft.close(name)
+    return draft.finish(search.last_move)
+
+
+class _Draft:
+    """A search being changed."""
+
+    def __init__(self, search: Search) -> None:
+        self.before = search
+        self.slots = {slot.name: slot for slot in search.slots}
+        self.unconfirmed = list(search.unconfirmed)
+        self.evidence = list(search.evidence)
+        self.rejected = search.rejected
+
+    def finish(self, last_move: UserAct) -> Search:
+        return Search(
+            self.before.domain,
+            tuple(self.slots.values()),
+            tuple(self.unconfirmed),
+            last_move,
+            self.rejected,
+            tuple(self.evidence),
+        )
+
+    def answer(self, question: Decision, move: Move) -> None:
+        """Apply what the move says about the question itself, before its own values."""
+        name = question.confirms
+        if question.act is Act.PRESENT:
+            if move.act in _REFUSALS and not move.values:
+                self.rejected += question.rows
+        elif question.act is Act.RELAX:
+            if move.act in (UserAct.YES, UserAct.NO_PREFERENCE) and not move.values:
+                for dropped in question.drops:
+                    self.withdraw(dropped)
+                    self.close(dropped)
+        elif question.act is Act.SUGGEST and name is not None:
+            if move.act is UserAct.YES and question.offers and not move.values:
+                self.fill(Value(name, question.offers[0]))
+                self.confirm(name)
+        elif name is not None and self.slots[name].value is not None:
+            self.answer_confirmation(name, question.act is Act.IMPLICIT_CONFIRM_ASK, move)
+        if move.act is UserAct.NO_PREFERENCE and not move.closes:
+            doubted = name if question.act in (Act.EXPLICIT_CONFIRM, Act.SUGGEST) else None
+            meant = question.asks or doubted
+            if meant and all(value.slot != meant for value in move.values):
+                self.close(meant)
+
+    def answer_confirmation(self, name: str, implicit: bool, move: Move) -> None:
+        held = self.slots[name].value
+        about = [value for value in move.values if value.slot == name]
+        if any(value.value == held and not value.negated for value in about):
+            self.confirm(name)
+        elif any(value.negated == (value.value == held) for value in about):
+            self.deny(name)  # "Radiohead", or "not Portishead", after "Did you say Portishead?"
+        elif move.act is UserAct.NO and not self.corrects_another(name, move):
+            self.deny(name)
+        elif move.act is UserAct.YES or (implicit and move.act in _ANSWERS):
+            self.confirm(name)
+
+    def corrects_another(self, name: str, move: Move) -> bool:
+        """Whether a "no" is about some other slot's value than the one being confirmed."""
+        return any(
+            value.slot != name
+            and (value.negated or self.slots[value.slot].value not in (None, value.value))
+            for value in move.values
+        )
+
+    def count_failure(self, question: Decision, move: Move) -> None:
+        """Remember questions that led nowhere, so that none is asked for ever."""
+        if question.act is Act.RELAX:
+            name = question.confirms
+        elif move.act is UserAct.NO and question.confirms:
+            return  # The user was busy with the confirmation, which `deny` has counted.
+        else:
+            name = question.asks or question.confirms
+        if name is not None and self.slots[name] == self.before.slot(name):
+            self.slots[name] = replace(self.slots[name], failures=self.slots[name].failures + 1)
+
+    def put(self, name: str, status: Status, value: str | None = None) -> None:
+        slot = self.slots[name]
+        excluded = slot.excluded and tuple(each for each in slot.excluded if each != value)
+        self.slots[name] = Slot(name, status, value, excluded, slot.failures)
+        if name in self.unconfirmed:
+            self.unconfirmed.remove(name)
+        if status is Status.FILLED:
+            self.unconfirmed.append(name)
+
+    def fill(self, heard: Value) -> None:
+        slot = self.slots[heard.slot]
+        if slot.value == heard.value:
+            # Hearing the same value twice is as good as a yes.
+            self.confirm(heard.slot)
+            return
+        if slot.status is Status.CONFIRMED or heard.value in slot.excluded:
+            self.evidence.append(Evidence(Finding.WITHDRAWN, heard.slot))
+            self.evidence.extend(
+                Evidence(Finding.EXCLUDED, heard.slot, each)
+                for each in slot.excluded
+                if each != heard.value
+            )
+        elif slot.status is Status.FILLED:
+            self.evidence.append(Evidence(Finding.DENIED, heard.slot, slot.value))
+        self.put(heard.slot, Status.FILLED, heard.value)
+        self.evidence.append(Evidence(Finding.HEARD, heard.slot, heard.value, heard.confidence))
+
+    def confirm(self, name: str) -> None:
+        slot = self.slots[name]
+        if slot.status is Status.FILLED:
+            self.put(name, Status.CONFIRMED, slot.value)
+            self.evidence.append(Evidence(Finding.CONFIRMED, name, slot.value))
+
+    def deny(self, name: str) -> None:
+        slot = self.slots[name]
+        if slot.status is Status.CONFIRMED:
+            self.evidence.append(Evidence(Finding.WITHDRAWN, name))
+        self.evidence.append(Evidence(Finding.DENIED, name, slot.value))
+        self.slots[name] = replace(slot, failures=slot.failures + 1)
+        self.put(name, Status.EMPTY)
+
+    def exclude(self, heard: Value) -> None:
+        held = self.before.slot(heard.slot)
+        if held.value == heard.value and self.slots[heard.slot].value == heard.value:
+            self.deny(heard.slot)
+        slot = self.slots[heard.slot]
+        if slot.value != heard.value and heard.value not in slot.excluded:
+            self.slots[heard.slot] = replace(slot, excluded=(*slot.excluded, heard.value))
+            self.evidence.append(Evidence(Finding.EXCLUDED, heard.slot, heard.value))
+
+    def close(self, name: str) -> None:
+        if self.slots[name].value is not None:
+            self.withdraw(name)
+        self.put(name, Status.NO_PREFERENCE)
+
+    def withdraw(self, name: str) -> None:
+        self.evidence.append(Evidence(Finding.WITHDRAWN, name))
+        self.slots[name] = replace(self.slots[name], excluded=())
+        self.put(name, Status.EMPTY)

@@ -1,0 +1,1 @@
+"""From words to ranked hypotheses, and from acts back to words."""

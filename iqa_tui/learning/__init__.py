@@ -1,0 +1,1 @@
+"""Trainers, evaluation, statistics and the papers' experiments."""

@@ -1,0 +1,30 @@
+"""Where bundled data and the user's own data live."""
+
+import os
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries the data inside the package; a checkout has it beside the package.
+_BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+
+CORPORA = _BUNDLED / "corpora"
+POLICIES = _BUNDLED / "policies"
+
+
+def home() -> Path:
+    """The folder for sessions, studies and added domains. It may not exist yet."""
+    if chosen := os.environ.get("IQA_TUI_HOME"):
+        return Path(chosen).expanduser()
+    from platformdirs import user_data_path
+
+    return user_data_path("iqa-tui", appauthor=False)
+
+
+def private_folder(*parts: str) -> Path:
+    """A folder under `home()`, made if need be so that only its owner can enter."""
+    folder = home()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for part in parts:
+        folder /= part
+        folder.mkdir(mode=0o700, exist_ok=True)
+    return folder

@@ -1,0 +1,1 @@
+"""Policies: they decide what the system does next, and do not train."""

@@ -1,0 +1,1 @@
+"""Simulated users and databases, and runs of many dialogues."""

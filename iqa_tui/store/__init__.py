@@ -1,0 +1,1 @@
+"""The session log, with its imports and exports."""

@@ -1,0 +1,1 @@
+"""Wizard-of-Oz studies: their design, server and participant page."""

@@ -1,0 +1,25 @@
+"""Making users' text safe to show, and small helpers for English sentences."""
+
+import re
+from collections.abc import Sequence
+
+# C0 and C1 controls drive a terminal, direction overrides reorder the text around them, and lone
+# surrogates (undecodable input bytes) cannot be written as UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """`text` on one line and of the same length, with nothing that could drive a terminal."""
+    return _UNPRINTABLE.sub(lambda found: " " if found[0] in "\t\n\r" else "\ufffd", text)
+
+
+def listed(words: Sequence[str], last: str = "and") -> str:
+    """Join as in "a, b and c"."""
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    """A number with its noun, as in "1 turn" or "1,520 songs"."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
