@@ -7,6 +7,9 @@ from msgspec import Struct
 
 from iqa_tui.dialogue.acts import UserAct
 
+MAX_TRIES = 2
+"""How often a question may lead nowhere before the system moves on."""
+
 
 class Status(StrEnum):
     EMPTY = "empty"
@@ -22,7 +25,9 @@ class Slot(Struct, frozen=True, omit_defaults=True):
     excluded: tuple[str, ...] = ()
     """Values that the user ruled out ("not jazz")."""
     failures: int = 0
-    """Questions about this slot that got no answer, or a no."""
+    """Times that asking for this slot gave no value, or one that was then denied."""
+    unsettled: int = 0
+    """Times that a yes-or-no question about the present value settled nothing."""
 
 
 class Finding(StrEnum):
@@ -78,3 +83,17 @@ class Search(Struct, frozen=True, omit_defaults=True):
     def unwanted(self) -> tuple[tuple[str, str], ...]:
         """The (slot, value) pairs that a hit must not have."""
         return tuple((slot.name, value) for slot in self.slots for value in slot.excluded)
+
+
+class Counts(Struct, frozen=True):
+    """All that a count policy sees."""
+
+    empty: int
+    filled: int
+    """Slots that hold a value which is not confirmed yet."""
+    confirmed: int
+    hits: int
+    turn: int
+    """The number of the system turn being decided. The greeting was turn 1."""
+    last_move: UserAct = UserAct.INFORM
+    """`YES`, `NO` or `INFORM`, which stands for anything else."""

@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from iqa_tui.dialogue.acts import Act, Decision, Move, UserAct, Value
-from iqa_tui.dialogue.state import Evidence, Finding, Search, Slot, Status
+from iqa_tui.dialogue.state import MAX_TRIES, Evidence, Finding, Search, Slot, Status
 
-_REFUSALS = (UserAct.NO, UserAct.NONE_OF_THESE)
+_PASSES = (UserAct.NO, UserAct.NONE_OF_THESE, UserAct.MORE)
 _ANSWERS = (UserAct.INFORM, UserAct.YES, UserAct.NO_PREFERENCE, UserAct.SILENCE, UserAct.LIST)
 
 
@@ -60,7 +60,7 @@ class _Draft:
         """Apply what the move says about the question itself, before its own values."""
         name = question.confirms
         if question.act is Act.PRESENT:
-            if move.act in _REFUSALS and not move.values:
+            if move.act in _PASSES and not move.values:
                 self.rejected += question.rows
         elif question.act is Act.RELAX:
             if move.act in (UserAct.YES, UserAct.NO_PREFERENCE) and not move.values:
@@ -101,14 +101,15 @@ class _Draft:
 
     def count_failure(self, question: Decision, move: Move) -> None:
         """Remember questions that led nowhere, so that none is asked for ever."""
-        if question.act is Act.RELAX:
-            name = question.confirms
-        elif move.act is UserAct.NO and question.confirms:
-            return  # The user was busy with the confirmation, which `deny` has counted.
-        else:
-            name = question.asks or question.confirms
-        if name is not None and self.slots[name] == self.before.slot(name):
-            self.slots[name] = replace(self.slots[name], failures=self.slots[name].failures + 1)
+        name = question.asks or question.confirms
+        if name is None or (slot := self.slots[name]) != self.before.slot(name):
+            return
+        refused = move.act is UserAct.NO
+        if question.asks and not (refused and question.confirms):
+            self.slots[name] = replace(slot, failures=slot.failures + 1)
+        elif question.act in (Act.EXPLICIT_CONFIRM, Act.RELAX):
+            tries = MAX_TRIES if refused and question.act is Act.RELAX else slot.unsettled + 1
+            self.slots[name] = replace(slot, unsettled=tries)
 
     def put(self, name: str, status: Status, value: str | None = None) -> None:
         slot = self.slots[name]

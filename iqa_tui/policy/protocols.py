@@ -6,27 +6,14 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from msgspec import Struct
 
-from iqa_tui.dialogue.acts import Act, Decision, UserAct
+from iqa_tui.dialogue.acts import Act, Decision
 from iqa_tui.dialogue.objective import Condition
+from iqa_tui.dialogue.state import Counts as Counts
 from iqa_tui.dialogue.state import Search
 
 if TYPE_CHECKING:
     from iqa_tui.catalogue.domain import Domain
     from iqa_tui.catalogue.table import Rows
-
-
-class Counts(Struct, frozen=True):
-    """All that a count policy sees."""
-
-    empty: int
-    filled: int
-    """Slots that hold a value which is not confirmed yet."""
-    confirmed: int
-    hits: int
-    turn: int
-    """The number of the system turn being decided. The greeting was turn 1."""
-    last_move: UserAct = UserAct.INFORM
-    """`YES`, `NO` or `INFORM`, which stands for anything else."""
 
 
 @runtime_checkable

@@ -1,0 +1,162 @@
+"""The adapter that lets a count policy play on a real catalogue.
+
+The paper's model rewards some things by accident, such as presenting before anything is known.
+The rules here keep those out of conversation, and name themselves when they overrule the policy.
+"""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from iqa_tui.dialogue.acts import Act, Decision, UserAct
+from iqa_tui.dialogue.dynamics import allowed
+from iqa_tui.dialogue.state import MAX_TRIES, Counts, Status
+from iqa_tui.errors import IqaError
+from iqa_tui.policy.conflicts import nearest_hits, ways_out
+from iqa_tui.policy.protocols import CataloguePolicy, CountPolicy, View
+
+MAX_LIST = 100
+
+RULES = {
+    "turn_cap": "the turn cap is reached, so present",
+    "zero_hits": "there are no hits, so find out which value is in the way",
+    "one_hit": "one hit and nothing in doubt, so present at once",
+    "many_hits": f"over {MAX_LIST} hits, so keep asking",
+    "no_constraint": "nothing is known yet, so ask before presenting",
+    "two_tries": "two tries at a slot have failed, so move on",
+    "agreed_slot": "the hits all agree on a slot, so it is not asked",
+}
+"""What each name in `Decision.overruled` means."""
+
+
+def lift(
+    policy: CountPolicy | CataloguePolicy, *, rules: bool = True, list_cap: int | None = None
+) -> CataloguePolicy:
+    """A catalogue policy as it is, or a count policy inside the adapter."""
+    if isinstance(policy, CataloguePolicy):
+        return policy
+    return Lifted(policy, rules, min(list_cap or MAX_LIST, MAX_LIST))
+
+
+def askable(view: View) -> list[str]:
+    """The slots that are still worth a question, in the domain's order."""
+    return [
+        slot.name
+        for slot in view.search.slots
+        if slot.status is Status.EMPTY
+        and slot.failures < MAX_TRIES
+        and view.domain.catalogue.varies(slot.name, view.hits)
+    ]
+
+
+def confirmable(view: View) -> list[str]:
+    """The unconfirmed slots that the user has not left two questions about unanswered."""
+    search = view.search
+    return [name for name in search.unconfirmed if search.slot(name).unsettled < MAX_TRIES]
+
+
+def counts_of(view: View, slots: int | None = None) -> Counts:
+    """The state as a count policy made for `slots` slots sees it."""
+    return _counts(view, len(askable(view)), slots)
+
+
+def presenting(view: View, cap: int = MAX_LIST) -> Decision:
+    """Show the hits, or with none the rows that come nearest."""
+    rows, drops = view.hits, tuple[str, ...]()
+    if not len(rows):
+        rows, drops = nearest_hits(view.domain.catalogue, view.search)
+    return Decision(Act.PRESENT, rows=tuple(rows[:cap].tolist()), drops=drops)
+
+
+def _counts(view: View, can_ask: int, slots: int | None) -> Counts:
+    # Slots that can be neither asked nor confirmed count as confirmed, so the mask stays true.
+    total = slots or len(view.search.slots)
+    filled = min(len(view.search.unconfirmed), total - bool(can_ask))
+    empty = min(can_ask, total - filled)
+    move = view.search.last_move
+    return Counts(
+        empty,
+        filled,
+        total - empty - filled,
+        max(1, min(len(view.hits), MAX_LIST)),
+        min(view.turn, view.condition.turn_cap),
+        move if move in (UserAct.YES, UserAct.NO) else UserAct.INFORM,
+    )
+
+
+class Lifted(Struct, frozen=True):
+    policy: CountPolicy
+    rules: bool
+    list_cap: int
+
+    def decide(self, view: View) -> Decision:
+        empty = view.search.having(Status.EMPTY)
+        asks = askable(view) if self.rules else list(empty)
+        doubts = confirmable(view) if self.rules else list(view.search.unconfirmed)
+        state = _counts(view, len(asks), getattr(self.policy, "slots", None))
+        wish = self._consult(state)
+        act, rule = self._overrule(view, wish, bool(asks), bool(doubts))
+
+        if act is Act.PRESENT:
+            decision = presenting(view, self.list_cap)
+        elif act is Act.RELAX:
+            decision = self._resolve_conflict(view, doubts)
+        else:
+            decision = Decision(
+                act,
+                asks=None if act is Act.EXPLICIT_CONFIRM else asks[0],
+                confirms=None if act is Act.ASK else doubts[0],
+            )
+        if rule is None and decision.asks not in (None, *empty[:1]):
+            gave_up = view.search.slot(empty[0]).failures >= MAX_TRIES
+            rule = "two_tries" if gave_up else "agreed_slot"
+
+        values, explain = getattr(self.policy, "values", None), getattr(self.policy, "rule", None)
+        return replace(
+            decision,
+            reason=RULES[rule] if rule else explain(state) if explain else "",
+            values={Act(a): float(v) for a, v in values(state).items()} if values else None,
+            overruled=rule,
+        )
+
+    def _consult(self, state: Counts) -> Act:
+        wish = self.policy.act(state)
+        if wish not in (options := allowed(state.empty, state.filled)):
+            raise IqaError(
+                f"The policy chose {str(wish)!r} with {state.empty} empty and {state.filled} "
+                f"unconfirmed slots, where it can only choose from: {', '.join(options)}."
+            )
+        return Act(wish)
+
+    def _overrule(
+        self, view: View, wish: Act, can_ask: bool, can_confirm: bool
+    ) -> tuple[Act, str | None]:
+        """The act to take, and the rule that chose it if the policy wished for another."""
+        hits = len(view.hits)
+        asking = Act.IMPLICIT_CONFIRM_ASK if can_confirm else Act.ASK
+        if view.turn >= view.condition.turn_cap:
+            act, rule = Act.PRESENT, "turn_cap"
+        elif not self.rules:
+            return wish, None
+        elif hits == 0:
+            act, rule = Act.RELAX, "zero_hits"
+        elif hits == 1 and not view.search.unconfirmed:
+            act, rule = Act.PRESENT, "one_hit"
+        elif can_ask and hits > MAX_LIST and wish in (Act.PRESENT, Act.EXPLICIT_CONFIRM):
+            act, rule = asking, "many_hits"
+        elif can_ask and wish is Act.PRESENT and not view.search.wanted:
+            act, rule = asking, "no_constraint"
+        elif not can_confirm and wish in (Act.EXPLICIT_CONFIRM, Act.IMPLICIT_CONFIRM_ASK):
+            act, rule = Act.ASK if can_ask else Act.PRESENT, "two_tries"
+        else:
+            return wish, None
+        return act, None if act is wish else rule
+
+    def _resolve_conflict(self, view: View, doubts: list[str]) -> Decision:
+        ways = ways_out(view.domain.catalogue, view.search)
+        suspects = [name for way in ways for name in way if name in doubts]
+        if doubts:
+            return Decision(Act.EXPLICIT_CONFIRM, confirms=(suspects or doubts)[0])
+        for way in ways:
+            if view.search.slot(way[0]).unsettled < MAX_TRIES:
+                return Decision(Act.RELAX, confirms=way[0], drops=way)
+        return presenting(view, self.list_cap)

@@ -1,0 +1,60 @@
+"""The heavy things that sessions share, each loaded when it is first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from iqa_tui.catalogue.registry import find_domains
+from iqa_tui.dialogue.objective import Condition
+from iqa_tui.policy.lifting import lift
+from iqa_tui.policy.protocols import CataloguePolicy
+from iqa_tui.policy.registry import describe, load_policy
+
+if TYPE_CHECKING:
+    from iqa_tui.catalogue.domain import Domain
+    from iqa_tui.language.understander import Understander
+
+
+class Lab:
+    """Domains, understanding and policies. Making one loads nothing, so a screen can paint first."""
+
+    def __init__(self, folders: Mapping[str, Path], model: Path | None = None) -> None:
+        self.folders = folders
+        self.model = model
+        self._policies: dict[tuple[str, Condition, int | None], CataloguePolicy] = {}
+        self._fingerprints: dict[str, str] = {}
+
+    @classmethod
+    def open(cls, domains: Sequence[str] = (), model: Path | None = None) -> Lab:
+        """A lab for the named domains, or for all of them."""
+        return cls(find_domains(domains), model)
+
+    @cached_property
+    def domains(self) -> dict[str, Domain]:
+        from iqa_tui.catalogue.domain import load_domain
+
+        return {name: load_domain(folder) for name, folder in self.folders.items()}
+
+    @cached_property
+    def understander(self) -> Understander:
+        from iqa_tui.language.understander import load_understander
+
+        return load_understander(self.domains, self.model)
+
+    def policy(self, name: str, condition: Condition, list_cap: int | None) -> CataloguePolicy:
+        key = (name, condition, list_cap)
+        if key not in self._policies:
+            self._policies[key] = lift(load_policy(name, condition), list_cap=list_cap)
+        return self._policies[key]
+
+    def versions(self, policy: str, domain: str | None) -> dict[str, str]:
+        """Fingerprints that say exactly what produced a turn."""
+        if policy not in self._fingerprints:
+            self._fingerprints[policy] = describe(policy).fingerprint
+        versions = {"policy": self._fingerprints[policy], "models": self.understander.fingerprint}
+        if domain is not None:
+            versions["catalogue"] = self.domains[domain].catalogue.fingerprint
+        return versions

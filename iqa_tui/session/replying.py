@@ -1,0 +1,115 @@
+"""The system's half of a turn: given a decision, its list, its words and the reward so far."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal
+
+from msgspec.structs import replace
+
+from iqa_tui.dialogue.acts import Act, Decision
+from iqa_tui.dialogue.state import Status
+from iqa_tui.dialogue.turn import Item, Outcome, Turn
+from iqa_tui.errors import IqaError, unknown
+from iqa_tui.language import wording
+from iqa_tui.policy.conflicts import hits_without
+from iqa_tui.policy.lifting import MAX_LIST
+
+if TYPE_CHECKING:
+    from iqa_tui.catalogue.domain import Domain
+
+_ASKING = (Act.ASK, Act.IMPLICIT_CONFIRM_ASK)
+_CONFIRMING = (Act.EXPLICIT_CONFIRM, Act.IMPLICIT_CONFIRM_ASK)
+_FREE = (Act.WAIT, Act.SELECT, Act.BYE)
+"""Acts that cost no turn: they hold the line, or come after the search has ended."""
+
+
+def items_of(domain: Domain, rows: Sequence[int]) -> tuple[Item, ...]:
+    return tuple(
+        Item(row, name, detail, domain.catalogue.row(row))
+        for row, (name, detail) in zip(rows, domain.titles(rows), strict=True)
+    )
+
+
+def words_for(domain: Domain, turn: Turn, decision: Decision) -> str:
+    """The ready wording of a decision about the search in progress."""
+    search = turn.search
+    assert search is not None
+    found = turn.hits or 0
+    if decision.drops:
+        found = len(hits_without(domain.catalogue, search, decision.drops))
+    return wording.word(domain, search, decision, found)
+
+
+def check(domain: Domain | None, turn: Turn, decision: Decision) -> None:
+    """Refuse a decision that cannot apply, whether a policy or a wizard made it."""
+    if decision.act not in (*_ASKING, *_CONFIRMING, Act.PRESENT, Act.RELAX):
+        return
+    if domain is None or turn.search is None:
+        raise IqaError("There is no search yet: choose a domain first.")
+    for name in (decision.asks, decision.confirms, *decision.drops):
+        if name is not None and name not in domain.slots:
+            raise unknown("slot", name, domain.slots)
+    if decision.act in _ASKING and decision.asks is None:
+        raise IqaError(f"The act {decision.act} needs a slot to ask for.")
+    if decision.act in _CONFIRMING and decision.confirms not in turn.search.wanted:
+        raise IqaError(f"There is no value to confirm for {decision.confirms or 'any slot'}.")
+    if decision.act is Act.PRESENT:
+        if not 1 <= len(decision.rows) <= MAX_LIST:
+            raise IqaError(f"A list holds 1 to {MAX_LIST} rows, not {len(decision.rows)}.")
+        if not all(0 <= row < domain.catalogue.size for row in decision.rows):
+            raise IqaError(f"The list names a row that {domain.name} does not have.")
+
+
+def reply(
+    domain: Domain | None,
+    turn: Turn,
+    decision: Decision,
+    text: str,
+    question: Decision | None = None,
+) -> Turn:
+    """`turn` with this reply in place of the one that it has."""
+    listing = domain is not None and decision.act is Act.PRESENT
+    items = items_of(domain, decision.rows) if domain and listing else ()
+    turns_before = turn.turns_taken - (turn.decision.act not in _FREE)
+    items_before = turn.items_shown - len(turn.items)
+    turns, shown = turns_before + (decision.act not in _FREE), items_before + len(items)
+
+    condition, completion, if_presented = turn.condition, 100.0, None
+    if (search := turn.search) is not None:
+        confirmed = len(search.having(Status.CONFIRMED))
+        completion = condition.completion(len(search.unconfirmed), confirmed)
+        length = len(items) or min(turn.hits or 0, MAX_LIST)
+        # With no hits there is no list that could hold what was asked for.
+        if_presented = condition.reward(
+            completion if length else 0, turns_before + 1, items_before + length
+        )
+    return replace(
+        turn,
+        decision=decision,
+        question=question or decision,
+        text=text,
+        items=items,
+        turns_taken=turns,
+        items_shown=shown,
+        reward=condition.reward(completion, turns, shown),
+        reward_if_presented=if_presented,
+        outcome=None,
+    )
+
+
+def conclude(
+    turn: Turn,
+    how: Literal["picked", "presented", "gave_up", "restarted"],
+    item: Item | None = None,
+) -> Turn:
+    """End the search. With a task, success is seen and not estimated."""
+    found = (item,) if item else turn.items
+    completion, success = turn.reward.completion if found else 0.0, None
+    if (task := turn.task) and how != "restarted":
+        right = turn.domain == task.domain and any(each.row in task.rows for each in found)
+        success = right if task.rows else how == "gave_up"
+        completion = turn.condition.completion(0, 0) if success else 0.0
+    reward = turn.condition.reward(completion, turn.turns_taken, turn.items_shown)
+    outcome = Outcome(how, reward, turn.turns_taken, turn.items_shown, item, success)
+    return replace(turn, reward=reward, outcome=outcome)

@@ -1,0 +1,283 @@
+"""The turn loop. Every pairing of a user's seat and a system's seat runs through `Session`."""
+
+from __future__ import annotations
+
+import time
+import uuid
+from collections.abc import Sequence
+from random import Random
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from iqa_tui.dialogue.acts import NO_DOMAIN, Act, Decision, Move, UserAct, kinds
+from iqa_tui.dialogue.hypotheses import Context
+from iqa_tui.dialogue.state import Search
+from iqa_tui.dialogue.turn import Setup, Task, Turn, Utterance
+from iqa_tui.errors import IqaError, unknown
+from iqa_tui.language import wording
+from iqa_tui.language.noise import transmit
+from iqa_tui.session.lab import Lab
+from iqa_tui.session.reading import Reading, read
+from iqa_tui.session.replying import check, conclude, reply, words_for
+from iqa_tui.session.steering import Steering, afresh
+
+if TYPE_CHECKING:
+    from iqa_tui.store.log import Log
+
+MAX_SAID = 100_000
+
+
+class Session:
+    """One conversation. `turns` are the ones that stand, and each was logged before it was shown.
+
+    With a policy in the system's seat, `say` is a whole turn. A wizard gets the policy's turn
+    from `listen` as a draft, may `amend` it, and replies with `act`.
+    """
+
+    def __init__(
+        self, lab: Lab, setup: Setup, log: Log | None, turns: Sequence[Turn], logged: int
+    ) -> None:
+        self.lab = lab
+        self.setup = setup
+        self.log = log
+        self.turns = list(turns)
+        self.policy = self.last.policy
+        self.condition = self.last.condition
+        self.mishear_next = False
+        self._logged = logged
+
+    @classmethod
+    def start(
+        cls, lab: Lab, setup: Setup, log: Log | None = None, task: Task | None = None
+    ) -> Session:
+        """Greet. This loads no catalogue and no model."""
+        condition = setup.condition
+        greeting = Turn(
+            session="",
+            serial=1,
+            number=1,
+            at=time.time(),
+            policy=setup.policy,
+            condition=condition,
+            task=task,
+            decision=Decision(Act.GREET),
+            text=wording.GREETING,
+            reward=condition.reward(condition.completion(0, 0), 1, 0),
+        )
+        return cls.branch(lab, setup, log, [greeting])
+
+    @classmethod
+    def branch(cls, lab: Lab, setup: Setup, log: Log | None, turns: Sequence[Turn]) -> Session:
+        """A new session that begins with copies of these turns."""
+        name = str(uuid.uuid4())
+        copies = [replace(turn, session=name, serial=turn.number) for turn in turns]
+        setup = replace(setup, domains=tuple(lab.folders), branched_from=turns[0].session or None)
+        if log is not None:
+            log.begin(setup, copies)
+        return cls(lab, setup, log, copies, len(copies))
+
+    @classmethod
+    def resume(cls, lab: Lab, log: Log, name: str) -> Session:
+        """Carry on with a logged session, exactly where it stood."""
+        stored = log.load(name)
+        return cls(lab, stored.setup, log, stored.standing, stored.turns[-1].serial)
+
+    @property
+    def id(self) -> str:
+        return self.last.session
+
+    @property
+    def last(self) -> Turn:
+        return self.turns[-1]
+
+    def say(self, text: str, *, completed: bool = False) -> Turn:
+        return self.commit(self.listen(text, completed=completed))
+
+    def pick(self, place: int) -> Turn:
+        """Choose from the list by key or mouse, counting from 1. No noise can touch that."""
+        if not self.last.listed:
+            raise IqaError("There is no list to pick from.")
+        if not 1 <= place <= len(self.last.listed):
+            raise IqaError(f"Pick a number from 1 to {len(self.last.listed)}, not {place}.")
+        return self.commit(self.respond(self.last, Utterance("", "", pointed=place)))
+
+    def give_up(self) -> Turn:
+        giving_up = Reading(None, Move(UserAct.BYE))
+        return self.commit(self.steering.answer(self._follow(self.last), giving_up))
+
+    def listen(self, text: str, *, completed: bool = False) -> Turn:
+        """The turn that the policy would take after `text`. Nothing is logged yet."""
+        if len(text) > MAX_SAID:
+            raise IqaError(f"That is {len(text):,} characters; a turn may have {MAX_SAID:,}.")
+        domains, started = self.lab.domains, time.perf_counter()
+        utterance = transmit(
+            text.encode(errors="replace").decode(),  # A lone surrogate could not be logged.
+            domains,
+            self.context(self.last),
+            Random(f"{self.setup.seed}/{self._logged}"),
+            rate=self.condition.noise,
+            deletions=self.setup.deletions,
+            force=self.mishear_next,
+        )
+        self.mishear_next &= not utterance.forced
+        timings = {"noise": _since(started)}
+        turn = self.respond(self.last, replace(utterance, completed=completed))
+        return replace(turn, timings=timings | turn.timings)
+
+    def respond(self, previous: Turn, utterance: Utterance, domain: str | None = None) -> Turn:
+        """The turn after `previous`, from what was heard. `domain` overrides the ranker."""
+        if domain not in (None, NO_DOMAIN, *self.lab.folders):
+            raise unknown("domain", domain or "", self.lab.folders)
+        steering, understander = self.steering, self.lab.understander
+        context, started = self.context(previous), time.perf_counter()
+        understanding = None
+        if utterance.heard.strip():
+            understanding = understander.understand(utterance.heard, context)
+        timings, started = {"understanding": _since(started)}, time.perf_counter()
+
+        reading = read(self.lab.domains, _standing(previous), utterance, understanding, domain)
+        turn = replace(
+            self._follow(previous),
+            utterance=utterance,
+            after=context.after,
+            understanding=understanding,
+            corrected_domain=domain,
+        )
+        turn = steering.answer(turn, reading)
+        return replace(turn, timings=timings | {"policy": _since(started)})
+
+    def commit(self, turn: Turn, *, undoing: int = 0) -> Turn:
+        """Log a turn and add it, in place of the last `undoing`. If the log fails, nothing changes."""
+        if self.setup.simulated and turn.items:
+            turn = conclude(
+                turn, "presented"
+            )  # A simulated user's search ends with the first list.
+        turn = replace(
+            turn,
+            serial=self._logged + 1,
+            at=time.time(),
+            versions=self.lab.versions(turn.policy, turn.domain),
+        )
+        kept = self.turns[: len(self.turns) - undoing]
+        if self.log is not None:
+            self.log.append(turn, after=kept[-1])
+        self._logged += 1
+        self.turns = [*kept, turn]
+        return turn
+
+    def act(
+        self, draft: Turn, decision: Decision, text: str | None = None, *, advised: bool = False
+    ) -> Turn:
+        """Reply as the wizard, in the ready wording or in `text`. `advised`: the advice was shown."""
+        domain = self.lab.domains.get(draft.domain or "")
+        check(domain, draft, decision)
+        if decision == draft.decision:
+            turn = replace(draft, text=text or draft.text)
+        else:
+            if text is None:
+                text = words_for(domain, draft, decision) if domain else ""
+            # Small talk leaves a list standing, unless the user has just moved on from it.
+            keeps = decision.act in (Act.WAIT, Act.OTHER) and not draft.items and draft.listed
+            turn = reply(domain, draft, decision, text, draft.question if keeps else None)
+            if decision.act is Act.BYE:
+                turn = conclude(turn, "gave_up")
+        timings = draft.timings | {"wizard": round(1000 * (time.time() - draft.at), 3)}
+        return self.commit(
+            replace(turn, advice=draft.decision, advice_shown=advised, timings=timings)
+        )
+
+    def carry_on(self) -> Turn:
+        """A draft for speaking again before the user has, as after "please wait"."""
+        turn = self._follow(self.last)
+        if turn.search is None:
+            return reply(None, turn, Decision(Act.GREET), wording.invitation(self.lab.domains, 0))
+        return self.steering.consult(*self.steering.enter(turn, turn.search))
+
+    def amend(self, draft: Turn, search: Search) -> Turn:
+        """The draft with a wizard's correction of the slots, and fresh advice."""
+        before = draft.search_in(search.domain)
+        changed = [s.name for s in search.slots if before is None or s != before.slot(s.name)]
+        corrected = tuple(dict.fromkeys((*draft.corrected_slots, *changed)))
+        draft = reply(None, replace(draft, corrected_slots=corrected), Decision(Act.OTHER), "")
+        return self.steering.consult(*self.steering.enter(draft, search))
+
+    def reroute(self, draft: Turn, domain: str) -> Turn:
+        """The draft with its words taken to be about another domain."""
+        if draft.utterance is not None:
+            return replace(self.respond(self.last, draft.utterance, domain), at=draft.at)
+        slots = self.lab.domains[domain].slots
+        search = draft.search_in(domain) or Search.start(domain, slots)
+        return replace(self.amend(draft, search), corrected_domain=domain, corrected_slots=())
+
+    def redo(self, number: int, domain: str | None = None) -> Turn:
+        """Take turn `number` again from the same heard words, with today's policy or `domain`."""
+        old = self.turns[number - 1]
+        if old.utterance is None:
+            raise IqaError("The user said nothing in that turn, so there is nothing to redo.")
+        turn = self.respond(self.turns[number - 2], old.utterance, domain or old.corrected_domain)
+        return self.commit(turn, undoing=len(self.turns) - number + 1)
+
+    def rewind(self, number: int) -> Turn:
+        """Go back to turn `number`. The later turns stay in the log, marked as undone."""
+        if not 1 <= number < len(self.turns):
+            raise IqaError("There is nothing to undo.")
+        if self.log is not None:
+            self.log.undo(after=self.turns[number - 1])
+        del self.turns[number:]
+        return self.last
+
+    def undo(self) -> Turn:
+        return self.rewind(len(self.turns) - 1)
+
+    @property
+    def steering(self) -> Steering:
+        cap = self.setup.list_cap
+        return Steering(self.lab.domains, self.lab.policy(self.policy, self.condition, cap), cap)
+
+    def context(self, previous: Turn) -> Context:
+        """What understanding is told about the turn after `previous`."""
+        last = _standing(previous)
+        question = last.question or last.decision
+        return Context(
+            kinds(question.act),
+            last.domain,
+            last.understanding if last.domain or question.act is Act.CLARIFY else None,
+            question.asks,
+            question.confirms,
+            last.searches,
+        )
+
+    def _follow(self, previous: Turn) -> Turn:
+        """The next turn before anyone has spoken in it: the state alone, with a blank reply."""
+        last = _standing(previous)
+        return Turn(
+            session=last.session,
+            serial=0,
+            number=last.number + 1,
+            at=time.time(),
+            policy=self.policy,
+            condition=self.condition,
+            task=last.task,
+            domain=last.domain,
+            searches=last.searches,
+            trail=last.trail,
+            shared=last.shared,
+            memories=last.memories if last.policy == self.policy else {},
+            decision=Decision(Act.OTHER),
+            question=last.question,
+            turns_taken=last.turns_taken + 1,
+            items_shown=last.items_shown,
+            reward=last.reward,
+        )
+
+
+def _standing(turn: Turn) -> Turn:
+    """The state that the next turn starts from. A restart has cleared it already."""
+    if turn.outcome is None or turn.outcome.how == "restarted":
+        return replace(turn, outcome=None) if turn.outcome else turn
+    return replace(afresh(turn), task=None, outcome=None)
+
+
+def _since(started: float) -> float:
+    return round(1000 * (time.perf_counter() - started), 3)

@@ -1,0 +1,117 @@
+"""The SQLite file: opening it privately, migrating it, and naming what goes wrong with it."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from iqa_tui.errors import IqaError
+from iqa_tui.paths import private_folder
+
+_MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
+_PATIENCE = 30.0
+"""Seconds to wait for another process's write."""
+
+_CAUSES = {
+    "SQLITE_FULL": "the disk is full",
+    "SQLITE_READONLY": "it is read-only",
+    "SQLITE_CANTOPEN": "it cannot be opened",
+    "SQLITE_BUSY": "another program keeps it locked",
+    "SQLITE_IOERR": "the disk refused a read or a write",
+    "SQLITE_CORRUPT": "it is damaged; move it aside to start a new one",
+    "SQLITE_NOTADB": "it is damaged; move it aside to start a new one",
+}
+
+
+class StoreError(IqaError):
+    """The log could not be read or written."""
+
+
+class Database:
+    """One connection, to be used by one thread at a time."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        try:
+            self.path = path or private_folder() / "sessions.db"
+            if not self.path.exists():
+                self.path.touch(mode=0o600)  # SQLite gives its journal the same permissions.
+        except OSError as error:
+            raise StoreError(
+                f"Cannot keep the log in {error.filename}: {error.strerror}."
+            ) from error
+        with self.reading():
+            self.connection = sqlite3.connect(
+                self.path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False
+            )
+            # In WAL mode a commit survives a kill without a sync; only a power cut can undo it.
+            self.connection.executescript(
+                "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+            )
+            if self._version() < len(_MIGRATIONS):
+                self._migrate()
+
+    def close(self) -> None:
+        self.connection.close()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Turn SQLite's errors into ones that tell the user what to do."""
+        try:
+            yield
+        except sqlite3.Error as error:
+            name = getattr(error, "sqlite_errorname", "")
+            cause = _CAUSES.get("_".join(name.split("_")[:2]), str(error))
+            raise StoreError(f"Cannot use the log {self.path}: {cause}.") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """A transaction that commits whole or not at all. One inside another joins it."""
+        if self.connection.in_transaction:
+            yield self.connection
+            return
+        with self.reading(), self.connection:
+            self.connection.execute("BEGIN IMMEDIATE")
+            yield self.connection
+
+    def scrub(self) -> None:
+        """After a deletion, leave no trace of it in free pages or in the journal."""
+        with self.reading():
+            busy, _, _ = self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if busy:
+            raise StoreError(f"Deleted, but a reader of {self.path} still holds its journal open.")
+
+    def _version(self) -> int:
+        version: int = self.connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(_MIGRATIONS):
+            raise StoreError(
+                f"The log {self.path} is in format {version}, and this iqa-tui reads up to "
+                f"{len(_MIGRATIONS)}. Upgrade iqa-tui to open it."
+            )
+        return version
+
+    def _migrate(self) -> None:
+        self._use_wal()
+        with self.writing() as connection:
+            # Read again under the lock, as another process may have migrated meanwhile.
+            for migration in _MIGRATIONS[self._version() :]:
+                # `executescript` would commit first, so run the statements one by one.
+                statement = ""
+                for line in migration.read_text(encoding="utf-8").splitlines(keepends=True):
+                    statement += line
+                    if sqlite3.complete_statement(statement):
+                        connection.execute(statement)
+                        statement = ""
+            connection.execute(f"PRAGMA user_version = {len(_MIGRATIONS)}")
+
+    def _use_wal(self) -> None:
+        # This pragma fails at once, without waiting, if another process is creating the file too.
+        deadline = time.monotonic() + _PATIENCE
+        while True:
+            try:
+                self.connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)
