@@ -1,12 +1,18 @@
 """The policy paper's objective (its equations 4 and 5), and the conditions that set its terms."""
 
-import math
 from itertools import product
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
+from iqa_tui.dialogue.dynamics import PAPER_USER, UserModel, check_chance
 from iqa_tui.errors import IqaError, unknown
+from iqa_tui.files import read_document
+
+MAX_SLOTS = 24
+MAX_TURN_CAP = 200
+MAX_WEIGHT = 1e6
 
 Count = TypeVar("Count", bound=Any)
 """A number, or an array of them: the same formulas serve one dialogue and a batch."""
@@ -19,7 +25,7 @@ class Reward(Struct, frozen=True):
     total: float
 
 
-class Condition(Struct, frozen=True):
+class Condition(Struct, frozen=True, forbid_unknown_fields=True):
     """One setting of the dialogue problem."""
 
     name: str
@@ -31,14 +37,26 @@ class Condition(Struct, frozen=True):
     p_confirmed: float = 1.0
     slots: int = 4
     turn_cap: int = 50
+    completion_weight: float = 1.0
+    """What one percentage point of completion is worth."""
+    item_exponent: float = 1.0
+    """A list costs `item_penalty · items ** item_exponent`: above 1, long lists hurt more."""
+    user: UserModel = PAPER_USER
+    format: int = 1
 
     def __post_init__(self) -> None:
-        for label, chance in (("noise", self.noise), ("p_confirmed", self.p_confirmed)):
-            if not 0 <= chance <= 1:
-                raise IqaError(f"{label} is a probability, so it must be in 0..1, not {chance}.")
-        for label, cost in (("turn", self.turn_penalty), ("item", self.item_penalty)):
-            if not (math.isfinite(cost) and cost >= 0):
-                raise IqaError(f"The {label} penalty must be a number from 0 up, not {cost}.")
+        check_chance("noise", self.noise)
+        check_chance("p_confirmed", self.p_confirmed)
+        for label, number, low, high in (
+            ("turn penalty", self.turn_penalty, 0, MAX_WEIGHT),
+            ("item penalty", self.item_penalty, 0, MAX_WEIGHT),
+            ("completion weight", self.completion_weight, 0, MAX_WEIGHT),
+            ("item exponent", self.item_exponent, 0.1, 3),
+            ("number of slots", self.slots, 1, MAX_SLOTS),
+            ("turn cap", self.turn_cap, 2, MAX_TURN_CAP),
+        ):
+            if not low <= number <= high:
+                raise IqaError(f"The {label} must be from {low} to {high:,.0f}, not {number}.")
 
     @property
     def p_filled(self) -> float:
@@ -52,15 +70,17 @@ class Condition(Struct, frozen=True):
         return self.turn_penalty * turns
 
     def item_cost(self, items: Count) -> Any:
-        return self.item_penalty * items
+        return self.item_penalty * items**self.item_exponent
+
+    def total(self, completion: Any, turns: Any, items: Any) -> Any:
+        """The final reward, for numbers or arrays."""
+        return self.completion_weight * completion - self.turn_cost(turns) - self.item_cost(items)
 
     def reward(self, completion: float, turns: int, items: int) -> Reward:
         """The objective term by term. `completion` is expected, or 100 or 0 where it was seen."""
         # Rounding keeps 64.00000000000001 out of logs and JSON.
-        gain, for_turns, for_items = (
-            round(float(term), 9)
-            for term in (completion, self.turn_cost(turns), self.item_cost(items))
-        )
+        terms = (self.completion_weight * completion, self.turn_cost(turns), self.item_cost(items))
+        gain, for_turns, for_items = (round(float(term), 9) for term in terms)
         return Reward(gain, for_turns, for_items, round(gain - for_turns - for_items, 9))
 
 
@@ -81,6 +101,9 @@ DEFAULT_CONDITION = CONDITIONS["monotonic_lownoise_lowhit_lowturn"]
 
 
 def find_condition(name: str) -> Condition:
-    if name not in CONDITIONS:
-        raise unknown("condition", name, CONDITIONS)
-    return CONDITIONS[name]
+    """One of the sixteen, or the condition in a JSON or TOML file."""
+    if name in CONDITIONS:
+        return CONDITIONS[name]
+    if Path(name).suffix or Path(name).is_file():
+        return read_document(Path(name), Condition, what="condition")
+    raise unknown("condition", name, CONDITIONS)

@@ -1,0 +1,146 @@
+"""The default recipe: SARSA(λ) on batches of sampled dialogues, with piecewise linear values.
+
+It learns from sampled turns and their rewards alone. It never reads a transition probability or
+calls the solver.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct, structs
+
+from iqa_tui.dialogue.acts import ACTIONS
+from iqa_tui.dialogue.dynamics import MAX_HITS
+from iqa_tui.dialogue.objective import Condition
+from iqa_tui.learning.checkpoint import Checkpoint
+from iqa_tui.policy.linear import Curves, Interpolated
+from iqa_tui.policy.problem import FIRST_TURN, PRESENT, Problem
+from iqa_tui.policy.retrieval import HITS, Floats, Ints
+from iqa_tui.policy.stored import PolicyFile, Training
+from iqa_tui.simulation.batch import Simulator, States, Step, simulator_of
+
+# Dense where one more item on the list can change the best act.
+KNOTS = [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 17, 20, 25, 31, 38, 47, 58, 70, 85, 99, MAX_HITS]
+FEATURES = np.array([np.interp(HITS, KNOTS, row) for row in np.eye(len(KNOTS))]).T
+"""[hits, knot]: each count of hits shares itself between the two knots around it."""
+
+
+class Recipe(Struct, frozen=True):
+    batches: int = 60
+    batch_size: int = 16_384
+    trace_decay: float = 0.5
+    """λ. There is no discount, so values are in the units of the final reward."""
+    exploring_starts: float = 0.8
+    """The share of dialogues that start in a random state with a random action."""
+    exploration: float = 0.3
+    """ε in the first batch. It halves with each batch, and exploring starts carry on."""
+
+
+def lambda_return(reward: float, value: Floats, later: Floats, trace_decay: float) -> Floats:
+    """G = r + (1 − λ) Q(s′, a′) + λ G′: the forward view of SARSA(λ), with no discount.
+
+    Sutton and Barto (2018), sections 12.7 and 12.8.
+    """
+    return reward + (1 - trace_decay) * value + trace_decay * later
+
+
+def fit_weights(visits: Floats, returns: Floats) -> Floats:
+    """The weights [..., knot] with least squared error on summed returns [..., hits].
+
+    A faint pull between neighbouring knots settles those that no dialogue has reached.
+    """
+    slopes = np.diff(np.eye(len(KNOTS)), axis=0)
+    prior = 1e-3 * slopes.T @ slopes + 1e-9 * np.eye(len(KNOTS))
+    gram = (FEATURES.T * visits[..., None, :]) @ FEATURES + prior
+    weights: Floats = np.linalg.solve(gram, (returns @ FEATURES)[..., None])[..., 0]
+    return weights
+
+
+def train(condition: Condition, seed: int, recipe: Recipe | None = None) -> Iterator[Checkpoint]:
+    """Yield the policy after each batch."""
+    recipe = recipe or Recipe()
+    simulator, rng = simulator_of(condition), np.random.default_rng(seed)
+    problem = simulator.problem
+    values, visits, returns = np.zeros((3, *problem.mask.shape, MAX_HITS))
+    exploring, turns = int(recipe.batch_size * recipe.exploring_starts), 0
+    for batch in range(1, recipe.batches + 1):
+        epsilon = recipe.exploration * 0.5 ** (batch - 1)
+        steps = _sample(simulator, values, recipe.batch_size, exploring, epsilon, rng)
+        where, targets = _targets(problem, steps, values, recipe.trace_decay)
+        # Early batches followed worse policies, so they fade; late ones are averaged.
+        memory = max(0.0, 1 - 6 / batch)
+        visits = memory * visits + np.bincount(where, None, values.size).reshape(values.shape)
+        returns = memory * returns + np.bincount(where, targets, values.size).reshape(values.shape)
+        weights = fit_weights(visits, returns)
+        values = weights @ FEATURES.T
+        turns += len(where)
+        training = Training(
+            "default",
+            "batched SARSA(λ)",
+            seed,
+            batch * recipe.batch_size,
+            turns,
+            structs.asdict(recipe),
+        )
+        stored = PolicyFile(condition=condition, training=training, model=_model(problem, weights))
+        yield Checkpoint(stored, batch / recipe.batches)
+
+
+def _sample(
+    simulator: Simulator,
+    values: Floats,
+    size: int,
+    exploring: int,
+    epsilon: float,
+    rng: np.random.Generator,
+) -> list[Step]:
+    """A batch of ε-greedy dialogues, the first of which have exploring starts."""
+    mask = simulator.problem.mask
+    greedy = np.where(mask[..., None], values, -np.inf).argmax(axis=1)
+    options, choices = np.argsort(~mask, axis=1, kind="stable"), mask.sum(axis=1)
+    states = simulator.greet(rng.random((size, 2)))
+    states.cell[:exploring] = rng.integers(len(mask), size=exploring)
+    states.hit[:exploring] = rng.choice(MAX_HITS, exploring, p=_START_CHANCES)
+
+    def choose(turn: int, states: States) -> Ints:
+        actions: Ints = greedy[states.cell, states.hit]
+        random = rng.random(len(actions)) < epsilon
+        if turn == FIRST_TURN:
+            random[:exploring] = True
+        cells = states.cell[random]
+        actions[random] = options[cells, (rng.random(len(cells)) * choices[cells]).astype(int)]
+        return actions
+
+    return list(simulator.run(states, choose, lambda _, live: rng.random((len(live), 2))))
+
+
+_START_CHANCES = (FEATURES / FEATURES.sum(axis=0)).mean(axis=1)
+"""Exploring starts reach every knot equally often, so short lists are well covered."""
+
+
+def _targets(
+    problem: Problem, steps: list[Step], values: Floats, trace_decay: float
+) -> tuple[Ints, Floats]:
+    """For every turn of the batch, its flat index in `values` and its λ-return."""
+    cost = problem.condition.turn_penalty
+    indices, targets = [], []
+    ahead = np.empty(0)
+    for _, _, (cell, hit, _), actions in reversed(steps):
+        index = (cell * len(ACTIONS) + actions) * MAX_HITS + hit
+        target = problem.payoff[cell, hit] - cost
+        target[actions != PRESENT] = ahead
+        indices.append(index)
+        targets.append(target)
+        ahead = lambda_return(-cost, values.ravel()[index], target, trace_decay)
+    return np.concatenate(indices), np.concatenate(targets)
+
+
+def _model(problem: Problem, weights: Floats) -> Interpolated:
+    rounded = weights.round(2).tolist()
+    return Interpolated(
+        KNOTS,
+        [
+            Curves(*pair, {a: row for a, row, ok in zip(ACTIONS, rows, mask, strict=True) if ok})
+            for pair, rows, mask in zip(problem.cells, rounded, problem.mask, strict=True)
+        ],
+    )

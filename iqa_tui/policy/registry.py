@@ -1,0 +1,115 @@
+"""Finding a policy by name, file or class. Only `load_policy` may import numpy."""
+
+import hashlib
+import sys
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from iqa_tui.dialogue.objective import CONDITIONS, Condition
+from iqa_tui.errors import unknown
+from iqa_tui.paths import POLICIES
+from iqa_tui.policy.protocols import CataloguePolicy, CountPolicy
+from iqa_tui.policy.stored import open_policy, read_policy
+from iqa_tui.policy.threshold import HAND_CODED
+
+DEFAULT_POLICY = "rl_lownoise"
+
+_ALIASES = {
+    "rl_lownoise": "rl_monotonic_lownoise_lowhit_lowturn",
+    "rl_hinoise": "rl_monotonic_hinoise_lowhit_lowturn",
+}
+_SHIPPED = [f"rl_{name}" for name in CONDITIONS]
+_BUILT_IN = {
+    **{
+        name: f"presents at {policy.list_limit} hits or fewer, or at turn {policy.turn_limit}"
+        for name, policy in HAND_CODED.items()
+    },
+    "hand_tuned": "the best threshold policy for the condition in force",
+    "optimal": "solved exactly for the condition in force",
+    "belief": "tracks a probability for each catalogue row",
+}
+
+
+class PolicyInfo(Struct, frozen=True):
+    name: str
+    summary: str
+    condition: Condition | None
+    """The condition that it was trained in, if any."""
+    fingerprint: str
+    """Changes when the policy's file or source does."""
+
+
+def policy_names() -> list[str]:
+    return [*_ALIASES, *_BUILT_IN, *_SHIPPED]
+
+
+def policy_path(name: str) -> Path | None:
+    """The file behind a name: None for a built-in policy or a class, an error if it is unknown."""
+    if name in _ALIASES or name in _SHIPPED:
+        return POLICIES / f"{_ALIASES.get(name, name)}.json"
+    if name in _BUILT_IN:
+        return None
+    path = Path(name)
+    if path.is_file():
+        return path
+    if ":" in name and name.rpartition(":")[2].isidentifier():
+        return None
+    if path.suffix:
+        return path
+    raise unknown("policy", name, policy_names())
+
+
+def describe(name: str) -> PolicyInfo:
+    if path := policy_path(name):
+        stored = read_policy(path)
+        training = stored.training
+        summary = f"{training.method}, {training.dialogues:,} dialogues"
+        return PolicyInfo(name, summary, stored.condition, _digest(path.read_bytes()))
+    if name in _BUILT_IN:
+        return PolicyInfo(
+            name, _BUILT_IN[name], None, _digest(f"{name} {_BUILT_IN[name]}".encode())
+        )
+    from iqa_tui.policy.plugins import find_class
+
+    found = find_class(name)
+    source = getattr(sys.modules.get(found.__module__), "__file__", None)
+    summary = (found.__doc__ or "your own policy").strip().partition("\n")[0]
+    return PolicyInfo(
+        name, summary, None, _digest(Path(source).read_bytes() if source else name.encode())
+    )
+
+
+def load_policy(name: str, condition: Condition) -> CountPolicy | CataloguePolicy:
+    """The policy for `NAME`, `FILE` or `module:Class`, ready to act in this condition."""
+    if path := policy_path(name):
+        return (
+            _open(path.resolve(), path.stat().st_mtime_ns) if path.exists() else open_policy(path)
+        )
+    if name in HAND_CODED:
+        return HAND_CODED[name]
+    if name == "hand_tuned":
+        from iqa_tui.policy.tuning import tune
+
+        return tune(condition)
+    if name == "optimal":
+        from iqa_tui.policy.optimal import solve
+
+        return solve(condition)
+    if name == "belief":
+        from iqa_tui.policy.belief import BeliefPolicy
+
+        return BeliefPolicy()
+    from iqa_tui.policy.plugins import instantiate
+
+    return instantiate(name, condition)
+
+
+@lru_cache(maxsize=32)
+def _open(path: Path, modified: int) -> CountPolicy | CataloguePolicy:
+    return open_policy(path)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]

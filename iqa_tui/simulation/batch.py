@@ -1,0 +1,98 @@
+"""Many dialogues with the simulated user and database, stepped together as arrays."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from iqa_tui.dialogue.dynamics import MAX_HITS
+from iqa_tui.dialogue.objective import Condition
+from iqa_tui.policy.problem import ASK, FIRST_TURN, PRESENT, problem_of
+from iqa_tui.policy.retrieval import Floats, Ints
+
+
+class States(NamedTuple):
+    """One entry a dialogue, each an index into the arrays of a `Problem`."""
+
+    cell: Ints
+    hit: Ints
+    move: Ints
+
+    def take(self, which: Ints) -> "States":
+        return States(self.cell[which], self.hit[which], self.move[which])
+
+
+class Step(NamedTuple):
+    """One system turn of the dialogues that are still going."""
+
+    turn: int
+    dialogues: Ints
+    states: States
+    actions: Ints
+
+
+Chooser = Callable[[int, States], Ints]
+"""From the turn and the states, the actions."""
+Luck = Callable[[int, Ints], Floats]
+"""From the turn and the dialogues, two uniform numbers for each: [dialogue, 2]."""
+
+
+class Simulator:
+    """Samples a `Problem` by inverting its distributions, so equal luck gives like outcomes."""
+
+    def __init__(self, condition: Condition) -> None:
+        self.problem = problem = problem_of(condition)
+        self.response_limits = _limits(problem.chance)
+        self.hit_limits = _limits(problem.redraws)
+        self._responses = problem.chance.shape[2]
+        self._by_response = self.response_limits.reshape(-1, self._responses).T.copy()
+        self._redraw = (problem.used[problem.successor] * 3 + problem.change).ravel() * MAX_HITS
+        # Rows of 128 let every dialogue bisect its own row in seven array steps.
+        self._padded = np.pad(
+            self.hit_limits.reshape(-1, MAX_HITS), ((0, 0), (0, 28)), constant_values=1
+        ).ravel()
+
+    def respond(self, states: States, actions: Ints, luck: Floats) -> States:
+        """The states after the user answers these actions, none of which presents."""
+        for_user, for_hits = np.ascontiguousarray(luck.T)
+        pair = states.cell * self.problem.mask.shape[1] + actions
+        response = pair * self._responses
+        for limits in self._by_response[:-1]:
+            response += limits[pair] <= for_user
+        position = (self._redraw[response] + states.hit) * 128
+        for stride in (64, 32, 16, 8, 4, 2, 1):
+            position += stride * (self._padded[stride - 1 :][position] <= for_hits)
+        return States(
+            self.problem.successor.ravel()[response],
+            position & 127,
+            self.problem.move.ravel()[response],
+        )
+
+    def greet(self, luck: Floats) -> States:
+        zeros = np.zeros(len(luck), np.intp)
+        return self.respond(States(zeros, zeros + MAX_HITS - 1, zeros), zeros + ASK, luck)
+
+    def run(self, states: States, choose: Chooser, luck: Luck) -> Iterator[Step]:
+        """Step from the first decision until every dialogue has presented."""
+        dialogues = np.arange(len(states.cell))
+        cap = self.problem.condition.turn_cap
+        for turn in range(FIRST_TURN, cap + 1):
+            actions = choose(turn, states) if turn < cap else np.full(len(dialogues), PRESENT)
+            yield Step(turn, dialogues, states, actions)
+            going = np.flatnonzero(actions != PRESENT)
+            if not len(going):
+                return
+            dialogues = dialogues[going]
+            states = self.respond(states.take(going), actions[going], luck(turn, dialogues))
+
+
+def _limits(chances: Floats) -> Floats:
+    """Cumulative chances that end at exactly 1, so no draw falls past the last possible outcome."""
+    sums = chances.cumsum(axis=-1)
+    return np.divide(sums, sums[..., -1:], out=np.ones_like(sums), where=sums[..., -1:] > 0)
+
+
+@lru_cache(maxsize=16)
+def simulator_of(condition: Condition) -> Simulator:
+    return Simulator(condition)
