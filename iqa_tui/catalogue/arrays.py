@@ -1,0 +1,75 @@
+"""Array layouts for ragged data, which work the same in memory and mapped from a file."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Arrays = dict[str, NDArray[Any]]
+"""Arrays by name. Parts of a whole are named like paths: "slot/genre/codes"."""
+
+
+def nested(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def part(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
+    """The inverse of `nested`."""
+    start = f"{prefix}/"
+    return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}
+
+
+def offsets(lengths: Ints | Sequence[int]) -> Ints:
+    """Where each run starts when runs of these lengths are laid end to end, and the total."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def runs(starts: Ints, chosen: Ints) -> Ints:
+    """The positions covered by the chosen runs, in that order."""
+    first = starts[chosen]
+    lengths = starts[chosen + 1] - first
+    ends = np.cumsum(lengths)
+    positions: Ints = np.repeat(first - ends + lengths, lengths) + np.arange(lengths.sum())
+    return positions
+
+
+def pack(strings: Sequence[str]) -> Arrays:
+    encoded = [each.encode() for each in strings]
+    return {
+        "text": np.frombuffer(b"".join(encoded), np.uint8),
+        "ends": offsets(list(map(len, encoded))),
+    }
+
+
+class Strings(Sequence[str]):
+    """Packed strings, decoded only when they are read."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+        # Memory views give Python objects several times faster than arrays do.
+        self._text = arrays["text"].data
+        self._ends = arrays["ends"].data
+
+    def __reduce__(self) -> tuple[type["Strings"], tuple[Arrays]]:
+        return Strings, (self._arrays,)
+
+    def __len__(self) -> int:
+        return len(self._ends) - 1
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        if index < 0:
+            index = range(len(self))[index]
+        return str(self._text[self._ends[index] : self._ends[index + 1]], "utf-8")
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.__getitem__, range(len(self)))

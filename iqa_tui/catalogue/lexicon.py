@@ -1,0 +1,116 @@
+"""Building the indexes that matching reads: of a catalogue's values, and of their synonyms."""
+
+import tomllib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice
+
+import numpy as np
+
+from iqa_tui.catalogue.arrays import Arrays, nested, offsets, part
+from iqa_tui.catalogue.column import Column
+from iqa_tui.catalogue.phrases import ENTRY, Batch, Phrase, Sort, phrase_index, ways_to_say
+from iqa_tui.catalogue.settings import Settings
+from iqa_tui.catalogue.table import Catalogue
+from iqa_tui.catalogue.vocabulary import Vocabulary, vocabulary_index
+from iqa_tui.catalogue.words import ENGLISH, Use, words
+
+_BATCH = 20_000
+_FEW = 40
+
+
+class Lexicon:
+    """Phrases by key, and the vocabulary that they are made of."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self.arrays = arrays
+        self.keys = arrays["keys"]
+        self.entries = arrays["entries"].view(ENTRY)
+        self.vocabulary = Vocabulary(part("vocabulary", arrays))
+
+
+class Slots:
+    """A domain's slots in the table's order, with all their values numbered in one series."""
+
+    def __init__(self, catalogue: Catalogue, settings: Settings) -> None:
+        self.names = [name for name in catalogue.columns if name in settings.slots]
+        self.columns = [catalogue.column(name) for name in self.names]
+        self.sorts = [
+            sort_of(column.values, names_rows=name == settings.name_slot)
+            for name, column in zip(self.names, self.columns, strict=True)
+        ]
+        self.starts = offsets([len(column.values) for column in self.columns])
+        self.counts = np.concatenate([column.counts for column in self.columns])
+
+
+def sort_of(values: Sequence[str], *, names_rows: bool = False) -> Sort:
+    """Judge from a sample whether values are people's names, categories or other names."""
+    sample = [words(value) for value in values[:: len(values) // 60 + 1]]
+    if not sample:
+        return Sort.NAME
+    personal = sum(
+        2 <= len(said) <= 4 and min(each.use for each in said[-2:]) > Use.COMMON
+        and max(each.use for each in said) is Use.RARE
+        for said in sample
+    )  # fmt: skip
+    if personal > 0.55 * len(sample):
+        return Sort.PERSON
+    brief = sum(map(len, sample)) < 1.5 * len(sample) and len(values) < 10 * _FEW
+    return Sort.CATEGORY if not names_rows and (brief or len(values) <= _FEW) else Sort.NAME
+
+
+def index_values(slots: Slots) -> Lexicon:
+    phrases = (
+        phrase
+        for slot, (column, sort) in enumerate(zip(slots.columns, slots.sorts, strict=True))
+        if column.numbers is None
+        for code, value in enumerate(column.values)
+        for phrase in ways_to_say(value, slot, code, sort)
+    )
+    return _index(phrases, slots)
+
+
+def index_synonyms(slots: Slots, settings: Settings) -> Lexicon:
+    """Kept apart from the values, so that editing synonyms never reindexes a large table."""
+    phrases = []
+    for slot, (name, column) in enumerate(zip(slots.names, slots.columns, strict=True)):
+        for value, others in settings.slots[name].synonyms.items():
+            for code in column.codes(value)[:1]:
+                phrases += [Phrase(other, slot, code, 0.96, False) for other in others]
+        if slots.sorts[slot] is Sort.CATEGORY and column.numbers is None:
+            phrases += [Phrase(text, slot, code, 0.9, False) for text, code in _general(column)]
+    return _index(phrases, slots)
+
+
+def _general(column: Column) -> Iterator[tuple[str, int]]:
+    """General English for a category's values, less any that is a value in its own right."""
+    codes = {_gist(value): code for code, value in enumerate(column.values)}
+    for gist, code in codes.items():
+        yield from ((text, code) for text in _synonyms().get(gist, ()) if _gist(text) not in codes)
+
+
+def _gist(text: str) -> str:
+    return "".join(each.singular for each in words(text)) or text
+
+
+@cache
+def _synonyms() -> dict[str, list[str]]:
+    groups = tomllib.loads((ENGLISH / "synonyms.toml").read_text(encoding="utf-8"))["same"]
+    return {_gist(text): group for line in groups if (group := line.split(", ")) for text in group}
+
+
+def _index(phrases: Iterable[Phrase], slots: Slots) -> Lexicon:
+    nothing = np.empty(0, np.int32)
+    parts = [(np.empty(0, np.uint64), np.empty(0, ENTRY), nothing)]
+    places, holders = [nothing], [nothing]
+    seen: dict[str, int] = {}
+    remaining = iter(phrases)
+    while chunk := list(islice(remaining, _BATCH)):
+        batch = Batch(chunk, slots.sorts)
+        keys, entries = batch.entries()
+        rows = slots.counts[slots.starts[entries["slot"]] + entries["code"]]
+        parts.append((keys, entries, rows.astype(np.int32)))
+        places.append(np.array([seen.setdefault(w.plain, len(seen)) for w in batch.words], "i4"))
+        holders.append((slots.starts[batch.slot] + batch.code)[batch.owner].astype(np.int32))
+    vocabulary = vocabulary_index(list(seen), np.concatenate(places), np.concatenate(holders))
+    return Lexicon(phrase_index(parts) | nested("vocabulary", vocabulary))

@@ -1,0 +1,81 @@
+"""Deciding which number slot a number or range in a sentence is about."""
+
+from collections.abc import Iterator
+
+from iqa_tui.catalogue.column import Column
+from iqa_tui.catalogue.lexicon import Slots
+from iqa_tui.catalogue.ranges import Said, bounds, numbers_said
+from iqa_tui.catalogue.settings import Settings
+from iqa_tui.catalogue.words import Use, words
+
+_MAX_CHARACTERS = 1000
+_MONEY = frozenset({"price", "cost", "fee", "rent", "salary", "budget"})
+_CURRENCIES = frozenset({"dollar", "pound", "euro", "buck", "quid", "cheaper"})
+
+
+class Quantities:
+    def __init__(self, slots: Slots, settings: Settings) -> None:
+        self._columns = {
+            name: column
+            for name, column in zip(slots.names, slots.columns, strict=True)
+            if column.numbers is not None and len(column.numbers)
+        }
+        self._cues: dict[str, set[str]] = {}
+        for name in self._columns:
+            said = words(" ".join((name, *settings.slots[name].words)))
+            cues = {each.singular for each in said if each.use > Use.CHAT}
+            self._cues[name] = cues | _CURRENCIES if cues & _MONEY else cues
+
+    def read(self, slot: str, phrase: str) -> str | None:
+        """The number or range in a phrase that is known to be about this slot."""
+        if (column := self._columns.get(slot)) is None:
+            return None
+        if bounds(phrase) and "–" in phrase:
+            return phrase
+        found = (
+            each.value
+            for each in _said(phrase, column)
+            if not each.bare or column.codes(each.value)
+        )
+        return next(found, None)
+
+    def find(self, text: str) -> Iterator[tuple[str, int, int, str, float, bool]]:
+        """The fields of a mention, for each slot that each number could be about."""
+        for slot, column in self._columns.items():
+            for said in _said(text, column):
+                cue = self._cue(slot, text, said)
+                codes = column.codes(said.value)
+                rows = column.code_starts[codes.stop] - column.code_starts[codes.start]
+                # A range that keeps every row or none is on the wrong scale for this slot.
+                fits = 0 < rows < len(column.code_rows) and _on_scale(said.value, column)
+                year = column.holds_years and _on_scale(said.value, column, 300)
+                if fits or (not said.bare and (cue or year)):
+                    score = max(cue, 0.9 if year else 0.6 if said.bare else 0.75)
+                    ordinary = said.bare and not cue and not year
+                    yield slot, said.start, said.end, said.value, score, ordinary
+
+    def _cue(self, slot: str, text: str, said: Said) -> float:
+        """How surely the words around a number tie it to this slot: "200 pages", "rated 4"."""
+        cues, inside = self._cues[slot], text[said.start : said.end]
+        if cues & _MONEY and set(inside) & set("$£€¥"):
+            return 1.0
+        after = words(inside) + words(text[said.end : said.end + 30])[:1]
+        before = words(text[max(said.start - 40, 0) : said.start])[-3:]
+        if any(each.singular in cues for each in after):
+            return 1.0
+        return 0.95 if any(each.singular in cues for each in before) else 0.0
+
+
+def _said(text: str, column: Column) -> Iterator[Said]:
+    latest = float(column.values[-1]) if column.holds_years else None
+    return numbers_said(text[:_MAX_CHARACTERS], latest)
+
+
+def _on_scale(value: str, column: Column, slack: float = 0) -> bool:
+    """Whether a bound of the value lies among the column's numbers."""
+    low, high = float(column.values[0]), float(column.values[-1])
+    if column.holds_years:
+        low = max(low, 1000 + slack)
+    least, most = bounds(value) or (0, 0)
+    ends = [end for end in (least, most) if abs(end) != float("inf")]
+    return min(ends) <= high + slack + 1e-6 and max(ends) >= low - slack - 1e-6

@@ -1,0 +1,60 @@
+"""Finding domains and reading their settings. Runs before the first paint, so without numpy."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from iqa_tui.catalogue.settings import MAX_SLOTS, MIN_SLOTS, SETTINGS_FILE, Settings
+from iqa_tui.errors import IqaError, unknown
+from iqa_tui.files import read_document
+from iqa_tui.paths import CORPORA, home
+
+ADDED = "domains"
+"""The folder of added domains, inside the data folder."""
+
+
+def domain_folders() -> dict[str, Path]:
+    """Every domain's folder by name: the bundled ones, then the added ones."""
+    folders: dict[str, Path] = {}
+    for root in (CORPORA, home() / ADDED):
+        for file in sorted(root.glob(f"[!.]*/{SETTINGS_FILE}")):
+            folders.setdefault(file.parent.name, file.parent)
+    return folders
+
+
+def find_domains(names: Sequence[str] = ()) -> dict[str, Path]:
+    """The folders of the named domains, or of all of them."""
+    folders = domain_folders()
+    for name in names:
+        if name.lower() not in folders:
+            raise unknown("domain", name, folders)
+    return {name.lower(): folders[name.lower()] for name in names} or folders
+
+
+def is_added(folder: Path) -> bool:
+    return folder.parent.name == ADDED
+
+
+def read_settings(folder: Path) -> Settings:
+    path = folder / SETTINGS_FILE
+    settings = read_document(path, Settings, what="domain settings file")
+    if fault := _fault(settings):
+        raise IqaError(f"{path}: {fault}")
+    return settings
+
+
+def _fault(settings: Settings) -> str | None:
+    """What a person's edit has broken, beyond the types."""
+    slots = settings.slots
+    if not MIN_SLOTS <= len(slots) <= MAX_SLOTS:
+        return f"a domain has {MIN_SLOTS} to {MAX_SLOTS} slots, and this has {len(slots)}."
+    if settings.name_slot not in slots:
+        return f"name_slot must be one of the slots: {', '.join(slots)}."
+    for name, slot in slots.items():
+        if not re.fullmatch(r"[^{}]*\{\}[^{}]*", slot.phrase):
+            return f"the phrase of {name!r} needs one {{}} for the value, and no other braces."
+    for phrasing in settings.phrasings:
+        for name in re.findall(r"\{([^{}]*)\}", phrasing):
+            if name not in slots:
+                return f"the phrasing {phrasing!r} names no slot of these: {', '.join(slots)}."
+    return None
