@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from random import Random
 from typing import TYPE_CHECKING
 
+from iqa_tui.catalogue.confusions import mishear
 from iqa_tui.dialogue.hypotheses import Context
 from iqa_tui.dialogue.turn import Mishearing, Utterance
 
@@ -16,14 +17,6 @@ if TYPE_CHECKING:
 
 MAX_HEARD = 500
 """Characters. The rest of a longer turn is logged but not understood."""
-
-_LIKENESS_WEIGHTS = (4, 2, 1)
-
-
-def mishear(domain: Domain, slot: str, value: str, rng: Random) -> str | None:
-    """Another value for the slot, most often the one that sounds most like `value`."""
-    others = domain.matcher.sound_alikes(slot, value, len(_LIKENESS_WEIGHTS))
-    return rng.choices(others, _LIKENESS_WEIGHTS[: len(others)])[0] if others else None
 
 
 def transmit(
@@ -42,7 +35,7 @@ def transmit(
     edits: list[tuple[int, int, str]] = []
     for domain, mention in values:
         strikes = rng.random() < rate or (force and not edits)
-        if strikes and (other := mishear(domain, mention.slot, mention.value, rng)):
+        if strikes and (other := mishear(domain, mention.slot, mention.value, rng.random())):
             typed_small = text[mention.start : mention.end].islower()
             edits.append((mention.start, mention.end, other.lower() if typed_small else other))
     forced = force and bool(edits)
