@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from iqa_tui.errors import IqaError
+
 # C0 and C1 controls drive a terminal, direction overrides reorder the text around them, and lone
 # surrogates (undecodable input bytes) cannot be written as UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -11,6 +13,12 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 def printable(text: str) -> str:
     """`text` on one line and of the same length, with nothing that could drive a terminal."""
     return _UNPRINTABLE.sub(lambda found: " " if found[0] in "\t\n\r" else "\ufffd", text)
+
+
+def whole_number(text: str) -> int:
+    if not re.fullmatch(r"-?[0-9]{1,9}", text):
+        raise IqaError(f"{text[:40]!r} is not a whole number.")
+    return int(text)
 
 
 def listed(words: Sequence[str], last: str = "and") -> str:

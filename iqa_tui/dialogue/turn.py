@@ -170,6 +170,11 @@ class Turn(Struct, frozen=True, omit_defaults=True, kw_only=True):
         return NO_DOMAIN if self.decision.act is Act.OUT_OF_SCOPE else self.domain
 
     @property
+    def choice(self) -> Decision:
+        """What the policy chose, where a wizard or an aside stands between that and `decision`."""
+        return self.advice or (self.counts and self.question) or self.decision
+
+    @property
     def listed(self) -> tuple[int, ...]:
         """The rows that the user can pick from now."""
         return self.question.rows if self.question and not self.outcome else ()

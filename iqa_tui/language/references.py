@@ -27,7 +27,8 @@ _AROUND_A_PICK = frozenset(
 )
 
 _INDIFFERENCE = (
-    r"\b(?:any|whatever|whichever)\s+(?:kind of |type of |sort of )?(?:{0})\b(?!\s+(?:by|from|with))"
+    r"\b(?:any|whatever|whichever)\s+(?:kind of |type of |sort of )?(?:{0})\b"
+    r"(?!\s+(?:by|from|with))"
     r"|\b(?:(?:do ?n.?t|do not|can.?t|cannot)\s+(?:really\s+)?(?:care|mind|know|remember|recall)"
     r"|not\s+(?:sure|bothered|fussed|fussy)|no\s+(?:idea|preference|clue)|forget|drop|skip|ignore)"
     r"(?:\s+(?:about|on|for|of|the|what|which|its))*\s+(?:{0})\b"

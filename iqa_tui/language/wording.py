@@ -16,11 +16,16 @@ if TYPE_CHECKING:
 GREETING = "Hello, how can I help you?"
 FRESH_START = "Okay, let's start again. What are you looking for?"
 FAREWELL = "All right, I'll stop there. Ask me whenever you want to find something."
-PLEASE_WAIT = "One moment, please."
 UNSERVED = "Sorry, I can't help with that."
 NOT_HEARD = "I didn't catch that."
 WHOLE_LIST = "That's all I have."
 HOW_TO_ANSWER = "You can also say “I don't know”, “show me the list” or “start over”."
+STOCK = {
+    Act.GREET: GREETING,
+    Act.WAIT: "One moment, please.",
+    Act.BYE: FAREWELL,
+    Act.OUT_OF_SCOPE: UNSERVED,
+}
 
 
 def sentences(*parts: str) -> str:
@@ -97,12 +102,6 @@ def word(domain: Domain, search: Search, decision: Decision, found: int) -> str:
             return f"{_nothing(domain, search)} {drop} Shall I do that?"
         case Act.PRESENT:
             return _presentation(domain, search, decision, found)
-        case Act.WAIT:
-            return PLEASE_WAIT
-        case Act.BYE:
-            return FAREWELL
-        case Act.OUT_OF_SCOPE:
-            return UNSERVED
         case _:
             return ""
 

@@ -8,13 +8,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from iqa_tui.dialogue.acts import Act, Decision, UserAct
-from iqa_tui.dialogue.dynamics import allowed
+from iqa_tui.dialogue.dynamics import MAX_HITS
 from iqa_tui.dialogue.state import MAX_TRIES, Counts, Status
-from iqa_tui.errors import IqaError
 from iqa_tui.policy.conflicts import nearest_hits, ways_out
+from iqa_tui.policy.consulting import consult, own_rule, own_values
 from iqa_tui.policy.protocols import CataloguePolicy, CountPolicy, View
 
-MAX_LIST = 100
+MAX_LIST = MAX_HITS
 
 RULES = {
     "turn_cap": "the turn cap is reached, so present",
@@ -34,7 +34,7 @@ def lift(
     """A catalogue policy as it is, or a count policy inside the adapter."""
     if isinstance(policy, CataloguePolicy):
         return policy
-    return Lifted(policy, rules, min(list_cap or MAX_LIST, MAX_LIST))
+    return Lifted(policy, rules, list_cap)
 
 
 def askable(view: View) -> list[str]:
@@ -54,30 +54,30 @@ def confirmable(view: View) -> list[str]:
     return [name for name in search.unconfirmed if search.slot(name).unsettled < MAX_TRIES]
 
 
-def counts_of(view: View, slots: int | None = None) -> Counts:
-    """The state as a count policy made for `slots` slots sees it."""
-    return _counts(view, len(askable(view)), slots)
+def counts_of(view: View) -> Counts:
+    """The state as a count policy sees it."""
+    return _counts(view, len(askable(view)))
 
 
-def presenting(view: View, cap: int = MAX_LIST) -> Decision:
+def presenting(view: View, cap: int | None = None) -> Decision:
     """Show the hits, or with none the rows that come nearest."""
     rows, drops = view.hits, tuple[str, ...]()
     if not len(rows):
         rows, drops = nearest_hits(view.domain.catalogue, view.search)
-    return Decision(Act.PRESENT, rows=tuple(rows[:cap].tolist()), drops=drops)
+    return Decision(
+        Act.PRESENT, rows=tuple(rows[: min(cap or MAX_LIST, MAX_LIST)].tolist()), drops=drops
+    )
 
 
-def _counts(view: View, can_ask: int, slots: int | None) -> Counts:
+def _counts(view: View, empty: int) -> Counts:
     # Slots that can be neither asked nor confirmed count as confirmed, so the mask stays true.
-    total = slots or len(view.search.slots)
-    filled = min(len(view.search.unconfirmed), total - bool(can_ask))
-    empty = min(can_ask, total - filled)
+    total, filled = len(view.search.slots), len(view.search.unconfirmed)
     move = view.search.last_move
     return Counts(
         empty,
         filled,
         total - empty - filled,
-        max(1, min(len(view.hits), MAX_LIST)),
+        max(1, min(len(view.hits), MAX_HITS)),
         min(view.turn, view.condition.turn_cap),
         move if move in (UserAct.YES, UserAct.NO) else UserAct.INFORM,
     )
@@ -86,14 +86,14 @@ def _counts(view: View, can_ask: int, slots: int | None) -> Counts:
 class Lifted(Struct, frozen=True):
     policy: CountPolicy
     rules: bool
-    list_cap: int
+    list_cap: int | None
 
     def decide(self, view: View) -> Decision:
         empty = view.search.having(Status.EMPTY)
         asks = askable(view) if self.rules else list(empty)
         doubts = confirmable(view) if self.rules else list(view.search.unconfirmed)
-        state = _counts(view, len(asks), getattr(self.policy, "slots", None))
-        wish = self._consult(state)
+        state = _counts(view, len(asks))
+        wish = consult(self.policy, state)
         act, rule = self._overrule(view, wish, bool(asks), bool(doubts))
 
         if act is Act.PRESENT:
@@ -110,22 +110,12 @@ class Lifted(Struct, frozen=True):
             gave_up = view.search.slot(empty[0]).failures >= MAX_TRIES
             rule = "two_tries" if gave_up else "agreed_slot"
 
-        values, explain = getattr(self.policy, "values", None), getattr(self.policy, "rule", None)
         return replace(
             decision,
-            reason=RULES[rule] if rule else explain(state) if explain else "",
-            values={Act(a): float(v) for a, v in values(state).items()} if values else None,
+            reason=RULES[rule] if rule else own_rule(self.policy, state),
+            values=own_values(self.policy, state),
             overruled=rule,
         )
-
-    def _consult(self, state: Counts) -> Act:
-        wish = self.policy.act(state)
-        if wish not in (options := allowed(state.empty, state.filled)):
-            raise IqaError(
-                f"The policy chose {str(wish)!r} with {state.empty} empty and {state.filled} "
-                f"unconfirmed slots, where it can only choose from: {', '.join(options)}."
-            )
-        return Act(wish)
 
     def _overrule(
         self, view: View, wish: Act, can_ask: bool, can_confirm: bool

@@ -4,14 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from iqa_tui.catalogue.registry import find_domains
+from msgspec.structs import replace
+
+from iqa_tui.catalogue.registry import find_domains, read_settings
+from iqa_tui.dialogue.acts import Decision
 from iqa_tui.dialogue.objective import Condition
+from iqa_tui.dialogue.turn import Turn
 from iqa_tui.policy.lifting import lift
 from iqa_tui.policy.protocols import CataloguePolicy
 from iqa_tui.policy.registry import describe, load_policy
+from iqa_tui.session.replying import view_of
 
 if TYPE_CHECKING:
     from iqa_tui.catalogue.domain import Domain
@@ -19,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class Lab:
-    """Domains, understanding and policies. Making one loads nothing, so a screen can paint first."""
+    """Domains, understanding and policies. Making one loads nothing, so the screen is first."""
 
     def __init__(self, folders: Mapping[str, Path], model: Path | None = None) -> None:
         self.folders = folders
@@ -44,11 +50,25 @@ class Lab:
 
         return load_understander(self.domains, self.model)
 
+    def examples(self, count: int) -> list[str]:
+        """Requests to try, from each domain in turn."""
+        each = [read_settings(folder).examples for folder in self.folders.values()]
+        return [text for row in zip_longest(*each) for text in row if text][:count]
+
     def policy(self, name: str, condition: Condition, list_cap: int | None) -> CataloguePolicy:
         key = (name, condition, list_cap)
         if key not in self._policies:
             self._policies[key] = lift(load_policy(name, condition), list_cap=list_cap)
         return self._policies[key]
+
+    def second_opinion(self, policy: str, turn: Turn, list_cap: int | None) -> Decision | None:
+        """What `policy` would do in place of the turn's reply; None if no policy had a say."""
+        if turn.counts is None or turn.domain is None:
+            return None
+        if policy == turn.policy:
+            return turn.choice
+        view = replace(view_of(self.domains[turn.domain], turn), memory=None)
+        return self.policy(policy, turn.condition, list_cap).decide(view)
 
     def versions(self, policy: str, domain: str | None) -> dict[str, str]:
         """Fingerprints that say exactly what produced a turn."""

@@ -14,6 +14,7 @@ from iqa_tui.errors import IqaError, unknown
 from iqa_tui.language import wording
 from iqa_tui.policy.conflicts import hits_without
 from iqa_tui.policy.lifting import MAX_LIST
+from iqa_tui.policy.protocols import View
 
 if TYPE_CHECKING:
     from iqa_tui.catalogue.domain import Domain
@@ -31,10 +32,19 @@ def items_of(domain: Domain, rows: Sequence[int]) -> tuple[Item, ...]:
     )
 
 
-def words_for(domain: Domain, turn: Turn, decision: Decision) -> str:
-    """The ready wording of a decision about the search in progress."""
+def view_of(domain: Domain, turn: Turn) -> View:
+    """What a policy sees when it decides the reply of `turn`."""
     search = turn.search
     assert search is not None
+    number = turn.turns_taken + (turn.decision.act in _FREE)
+    memory = turn.memories.get(domain.name)
+    return View(domain, search, domain.catalogue.hits(search), number, turn.condition, memory)
+
+
+def words_for(domain: Domain | None, turn: Turn, decision: Decision) -> str:
+    """The ready wording of a decision."""
+    if decision.act in wording.STOCK or domain is None or (search := turn.search) is None:
+        return wording.STOCK.get(decision.act, "")
     found = turn.hits or 0
     if decision.drops:
         found = len(hits_without(domain.catalogue, search, decision.drops))
@@ -96,6 +106,12 @@ def reply(
         reward_if_presented=if_presented,
         outcome=None,
     )
+
+
+def unanswered(draft: Turn) -> Turn:
+    """A wizard's draft as it is shown: the reply is only advice, so it has cost nothing yet."""
+    waiting = reply(None, draft, Decision(Act.WAIT), draft.text)
+    return replace(waiting, decision=draft.decision, question=None)
 
 
 def conclude(

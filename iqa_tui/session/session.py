@@ -91,6 +91,14 @@ class Session:
     def last(self) -> Turn:
         return self.turns[-1]
 
+    def warm_up(self) -> None:
+        """Load the models and run them once, so that the first real turn is as quick as any."""
+        examples = [text for d in self.lab.domains.values() for text in d.settings.examples]
+        heard = transmit(
+            "".join(examples[:1]), self.lab.domains, Context(), Random(0), rate=0, force=True
+        )
+        self.respond(self.turns[0], heard)
+
     def say(self, text: str, *, completed: bool = False) -> Turn:
         return self.commit(self.listen(text, completed=completed))
 
@@ -104,7 +112,7 @@ class Session:
 
     def give_up(self) -> Turn:
         giving_up = Reading(None, Move(UserAct.BYE))
-        return self.commit(self.steering.answer(self._follow(self.last), giving_up))
+        return self.commit(self.steering.answer(self.follow(self.last), giving_up))
 
     def listen(self, text: str, *, completed: bool = False) -> Turn:
         """The turn that the policy would take after `text`. Nothing is logged yet."""
@@ -138,7 +146,7 @@ class Session:
 
         reading = read(self.lab.domains, _standing(previous), utterance, understanding, domain)
         turn = replace(
-            self._follow(previous),
+            self.follow(previous),
             utterance=utterance,
             after=context.after,
             understanding=understanding,
@@ -148,7 +156,7 @@ class Session:
         return replace(turn, timings=timings | {"policy": _since(started)})
 
     def commit(self, turn: Turn, *, undoing: int = 0) -> Turn:
-        """Log a turn and add it, in place of the last `undoing`. If the log fails, nothing changes."""
+        """Log a turn and add it in place of the last `undoing`. A failed log changes nothing."""
         if self.setup.simulated and turn.items:
             turn = conclude(
                 turn, "presented"
@@ -169,14 +177,14 @@ class Session:
     def act(
         self, draft: Turn, decision: Decision, text: str | None = None, *, advised: bool = False
     ) -> Turn:
-        """Reply as the wizard, in the ready wording or in `text`. `advised`: the advice was shown."""
+        """Reply as the wizard, in `text` or the ready words. `advised`: the advice was shown."""
         domain = self.lab.domains.get(draft.domain or "")
         check(domain, draft, decision)
         if decision == draft.decision:
             turn = replace(draft, text=text or draft.text)
         else:
             if text is None:
-                text = words_for(domain, draft, decision) if domain else ""
+                text = words_for(domain, draft, decision)
             # Small talk leaves a list standing, unless the user has just moved on from it.
             keeps = decision.act in (Act.WAIT, Act.OTHER) and not draft.items and draft.listed
             turn = reply(domain, draft, decision, text, draft.question if keeps else None)
@@ -189,7 +197,7 @@ class Session:
 
     def carry_on(self) -> Turn:
         """A draft for speaking again before the user has, as after "please wait"."""
-        turn = self._follow(self.last)
+        turn = self.follow(self.last)
         if turn.search is None:
             return reply(None, turn, Decision(Act.GREET), wording.invitation(self.lab.domains, 0))
         return self.steering.consult(*self.steering.enter(turn, turn.search))
@@ -199,13 +207,15 @@ class Session:
         before = draft.search_in(search.domain)
         changed = [s.name for s in search.slots if before is None or s != before.slot(s.name)]
         corrected = tuple(dict.fromkeys((*draft.corrected_slots, *changed)))
-        draft = reply(None, replace(draft, corrected_slots=corrected), Decision(Act.OTHER), "")
+        draft = replace(draft, corrected_slots=corrected)
         return self.steering.consult(*self.steering.enter(draft, search))
 
     def reroute(self, draft: Turn, domain: str) -> Turn:
         """The draft with its words taken to be about another domain."""
         if draft.utterance is not None:
             return replace(self.respond(self.last, draft.utterance, domain), at=draft.at)
+        if domain not in self.lab.domains:
+            raise unknown("domain", domain, self.lab.domains)
         slots = self.lab.domains[domain].slots
         search = draft.search_in(domain) or Search.start(domain, slots)
         return replace(self.amend(draft, search), corrected_domain=domain, corrected_slots=())
@@ -248,7 +258,7 @@ class Session:
             last.searches,
         )
 
-    def _follow(self, previous: Turn) -> Turn:
+    def follow(self, previous: Turn) -> Turn:
         """The next turn before anyone has spoken in it: the state alone, with a blank reply."""
         last = _standing(previous)
         return Turn(

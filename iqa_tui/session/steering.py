@@ -14,10 +14,10 @@ from iqa_tui.dialogue.tracking import track
 from iqa_tui.dialogue.turn import Turn
 from iqa_tui.errors import IqaError
 from iqa_tui.language import wording
-from iqa_tui.policy.lifting import MAX_LIST, counts_of, presenting
+from iqa_tui.policy.lifting import counts_of, presenting
 from iqa_tui.policy.protocols import CataloguePolicy, View
 from iqa_tui.session.reading import Reading
-from iqa_tui.session.replying import check, conclude, items_of, reply, words_for
+from iqa_tui.session.replying import check, conclude, items_of, reply, view_of, words_for
 from iqa_tui.text import counted
 
 if TYPE_CHECKING:
@@ -62,22 +62,13 @@ class Steering(Struct, frozen=True):
             return self._aside(turn, reading)
         return self._search(turn, reading, self.domains[reading.domain])
 
-    def view(self, turn: Turn) -> View:
-        """What the policy sees when it decides the reply of `turn`."""
-        search = turn.search
-        assert search is not None
-        domain = self.domains[search.domain]
-        number = turn.turns_taken + (turn.decision.act is Act.WAIT)
-        memory = turn.memories.get(domain.name)
-        return View(domain, search, domain.catalogue.hits(search), number, turn.condition, memory)
-
     def enter(self, turn: Turn, search: Search) -> tuple[Turn, View]:
         """Make `search` the one in progress, and count its hits."""
         domain = self.domains[search.domain]
         same = search.domain == turn.domain
         others = tuple(each for each in turn.searches if each.domain != search.domain)
         turn = replace(turn, domain=search.domain, searches=(*others, search))
-        view = self.view(turn)
+        view = view_of(domain, turn)
         trail = turn.trail if same and turn.trail else (domain.catalogue.size,)
         if trail[-1] != len(view.hits):
             trail = (*trail, len(view.hits))
@@ -142,7 +133,7 @@ class Steering(Struct, frozen=True):
                 suggestion = Decision(Act.SUGGEST, confirms=slot, offers=offers, reason=reason)
                 return self._speak(turn, domain, suggestion, opening)
         if move.act in (UserAct.LIST, UserAct.MORE) and len(view.hits):
-            listing = presenting(view, self.list_cap or MAX_LIST)
+            listing = presenting(view, self.list_cap)
             return self._speak(turn, domain, replace(listing, reason="the user asked for it"), "")
         return self.consult(turn, view, opening)
 

@@ -1,0 +1,152 @@
+"""`iqa-tui play`."""
+
+from __future__ import annotations
+
+import os
+import random
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+import click
+
+from iqa_tui.catalogue.registry import domain_folders
+from iqa_tui.cli.common import example, note
+from iqa_tui.cli.conditions import ConditionChoice, completing, condition_options
+from iqa_tui.dialogue.objective import find_condition
+from iqa_tui.dialogue.turn import Role, Setup
+from iqa_tui.errors import IqaError
+from iqa_tui.policy.registry import DEFAULT_POLICY, describe, policy_names
+from iqa_tui.session.lab import Lab
+from iqa_tui.session.seats import Seat, Spectator
+from iqa_tui.session.wizardry import WizardSeat
+from iqa_tui.store.log import Log
+
+if TYPE_CHECKING:
+    from iqa_tui.ui.base import LabApp
+
+
+@click.command(
+    epilog=example(
+        "play --policy rl_hinoise --task",
+        "play --role wizard --domain restaurants",
+        "play --scenario dialogue6",
+    )
+)
+@click.option(
+    "--policy",
+    metavar="NAME|FILE|module:Class",
+    shell_complete=completing(policy_names),
+    help=f"Who takes the system's seat, or advises the wizard. By default {DEFAULT_POLICY}.",
+)
+@click.option(
+    "--role",
+    type=click.Choice(get_args(Role)),
+    default="user",
+    help="Your seat: the user's, the wizard's, neither (watch) or both.",
+)
+@click.option(
+    "--domain",
+    "domains",
+    metavar="NAME",
+    multiple=True,
+    shell_complete=completing(lambda: list(domain_folders())),
+    help="Use only this domain. Repeat it for several.",
+)
+@condition_options()
+@click.option(
+    "--model",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="Understanding models made by `slu train`, in place of the shipped ones.",
+)
+@click.option("--task", is_flag=True, help="Deal a card that describes an item to find.")
+@click.option("--scenario", metavar="NAME|FILE", help="Step through dialogue6 or dialogue7.")
+@click.option("--seed", type=click.IntRange(0, 2**62), metavar="N", help="Fix noise and tasks.")
+@click.option("--no-log", is_flag=True, help="Keep no record of the session.")
+@click.option("--plain", is_flag=True, help="Talk a line at a time, without the screen.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line read.")
+def play(
+    policy: str | None,
+    role: Role,
+    domains: tuple[str, ...],
+    choice: ConditionChoice,
+    model: Path | None,
+    task: bool,
+    scenario: str | None,
+    seed: int | None,
+    no_log: bool,
+    plain: bool,
+    as_json: bool,
+) -> None:
+    """Hold a dialogue that searches a catalogue, and see inside it. Every turn is logged."""
+    if plain and as_json:
+        raise IqaError("Choose one of --plain and --json.")
+    seed = random.randrange(10**6) if seed is None else seed
+    seat: Seat
+    if scenario is not None:
+        if task or domains or role not in ("user", "watch"):
+            raise IqaError("A scenario has its own dialogue, so it takes no task, domain or role.")
+        seat = _reader(scenario, policy, choice, seed)
+    else:
+        policy = policy or DEFAULT_POLICY
+        condition = choice.resolve(describe(policy).condition)
+        setup = Setup(
+            policy=policy,
+            condition=condition,
+            seed=seed,
+            role=role,
+            model=str(model) if model else None,
+        )
+        seat = _seat_for(role)(
+            Lab.open(domains, model), setup, None if no_log else Log(), tasks=task
+        )
+
+    if not (plain or as_json or _has_terminal()):
+        note("There is no terminal for the screen, so this is --plain. Programs can use --json.")
+        plain = True
+    if as_json:
+        from iqa_tui.ui.lines.json_lines import play_json
+
+        play_json(seat)
+    elif plain:
+        from iqa_tui.ui.lines.plain import PlainPlay
+
+        PlainPlay(seat).run()
+    else:
+        _app_for(seat).launch()
+        if seat.log is not None and len(seat.session.turns) > 1:
+            note(f"Logged. Read it again with: iqa-tui sessions show {seat.session.id[:8]}")
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _reader(name: str, policy: str | None, choice: ConditionChoice, seed: int) -> Seat:
+    from iqa_tui.session.scenario import Reader, find_scenario
+
+    scenario = find_scenario(name)
+    trained_there = f"rl_{scenario.condition}"
+    policy = policy or (trained_there if trained_there in policy_names() else DEFAULT_POLICY)
+    describe(policy)
+    condition = choice.resolve(find_condition(scenario.condition))
+    setup = Setup(policy=policy, condition=condition, seed=seed, role="watch")
+    return Reader(Lab.open([scenario.domain]), setup, scenario)
+
+
+def _seat_for(role: Role) -> type[Seat]:
+    return {"user": Seat, "watch": Spectator}.get(role, WizardSeat)
+
+
+def _app_for(seat: Seat) -> LabApp:
+    if isinstance(seat, WizardSeat):
+        from iqa_tui.ui.wizard import WizardApp
+
+        return WizardApp(seat)
+    if isinstance(seat, Spectator):
+        from iqa_tui.ui.watch import WatchApp
+
+        return WatchApp(seat)
+    from iqa_tui.ui.play import PlayApp
+
+    return PlayApp(seat)

@@ -1,0 +1,63 @@
+"""Asking any count policy for its choice, and checking the answer."""
+
+from msgspec.structs import replace
+
+from iqa_tui.dialogue.acts import Act
+from iqa_tui.dialogue.dynamics import allowed
+from iqa_tui.dialogue.state import Counts
+from iqa_tui.errors import IqaError
+from iqa_tui.policy.protocols import CountPolicy
+
+
+def fit_slots(state: Counts, slots: int | None) -> Counts:
+    """The nearest state with this many slots in which the same actions apply."""
+    if slots is None or slots == state.empty + state.filled + state.confirmed:
+        return state
+    filled = min(state.filled, slots - bool(state.empty))
+    empty = min(state.empty, slots - filled)
+    return replace(state, empty=empty, filled=filled, confirmed=slots - empty - filled)
+
+
+def consult(policy: CountPolicy, state: Counts) -> Act:
+    """The policy's act in a state with any number of slots. A fault in it is an `IqaError`."""
+    try:
+        wish = policy.act(fit_slots(state, getattr(policy, "slots", None)))
+    except IqaError:
+        raise
+    except Exception as error:
+        from iqa_tui.policy.plugins import fault
+
+        raise IqaError(f"{_name(policy)} failed {_where(state)}:\n{fault(error)}") from error
+    options = allowed(state.empty, state.filled)
+    if not isinstance(wish, str) or wish not in options:
+        shown = str(wish) if isinstance(wish, str) else wish
+        raise IqaError(
+            f"{_name(policy)} chose {shown!r} {_where(state)}.\n"
+            f"There it can only choose from: {', '.join(options)}."
+        )
+    return wish if isinstance(wish, Act) else Act(wish)
+
+
+def own_values(policy: CountPolicy, state: Counts) -> dict[Act, float] | None:
+    """The policy's own value for each action, if it keeps any."""
+    if not (values := getattr(policy, "values", None)):
+        return None
+    found = values(fit_slots(state, getattr(policy, "slots", None)))
+    return {Act(act): float(value) for act, value in found.items()}
+
+
+def own_rule(policy: CountPolicy, state: Counts) -> str:
+    """The rule that fired, if the policy can name it."""
+    rule = getattr(policy, "rule", None)
+    return str(rule(fit_slots(state, getattr(policy, "slots", None)))) if rule else ""
+
+
+def _name(policy: CountPolicy) -> str:
+    return f"The policy {type(policy).__name__}"
+
+
+def _where(state: Counts) -> str:
+    return (
+        f"at turn {state.turn} (empty={state.empty}, filled={state.filled}, "
+        f"confirmed={state.confirmed}, hits={state.hits})"
+    )

@@ -1,0 +1,47 @@
+"""Second opinions on a turn: what other policies would do, and how the exact solver rates it."""
+
+from msgspec import Struct
+
+from iqa_tui.dialogue.acts import ACTIONS, Decision
+from iqa_tui.dialogue.state import Counts
+from iqa_tui.dialogue.turn import Turn
+from iqa_tui.errors import IqaError
+from iqa_tui.policy.consulting import fit_slots
+from iqa_tui.policy.explain import Explanation, explain, regret
+from iqa_tui.policy.optimal import solve
+from iqa_tui.policy.protocols import CountPolicy
+from iqa_tui.policy.registry import load_policy, policy_names
+from iqa_tui.session.seats import Seat
+
+
+class Opinion(Struct, frozen=True):
+    policy: str
+    decision: Decision
+    regret: float | None
+    """None for an act outside the paper's four, which the solver does not rate."""
+
+
+def opinions(seat: Seat, turn: Turn) -> list[Opinion]:
+    """What every policy would do in the state that `turn` replied to."""
+    state = _state(turn)
+    return [
+        Opinion(
+            name, each, regret(state, each.act, turn.condition) if each.act in ACTIONS else None
+        )
+        for name in dict.fromkeys((turn.policy, *policy_names()))
+        if (each := seat.opinion(name, turn)) is not None
+    ]
+
+
+def explanation(turn: Turn, *, flips: bool = True) -> Explanation:
+    policy = load_policy(turn.policy, turn.condition)
+    # A catalogue policy has no values over counts, so the solver's stand alone.
+    judged = policy if isinstance(policy, CountPolicy) else solve(turn.condition)
+    return explain(judged, _state(turn), turn.condition, flips=flips)
+
+
+def _state(turn: Turn) -> Counts:
+    if turn.counts is None:
+        cause = f": {turn.decision.reason}" if turn.decision.reason else ""
+        raise IqaError(f"The policy had no choice to make in this turn{cause}.")
+    return fit_slots(turn.counts, turn.condition.slots)

@@ -1,0 +1,1 @@
+"""The line modes: `--plain` for people and `--json` for programs. Neither loads Textual."""

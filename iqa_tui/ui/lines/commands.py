@@ -1,0 +1,95 @@
+"""What a typed line does in each seat."""
+
+import re
+
+from iqa_tui.dialogue.turn import Turn
+from iqa_tui.errors import IqaError, unknown
+from iqa_tui.session.seats import Seat, Spectator
+from iqa_tui.session.wizardry import WizardSeat
+from iqa_tui.text import whole_number
+from iqa_tui.ui.lines.orders import obey
+
+_EVERYWHERE = {"/new": "start another session"}
+_SETTINGS = {
+    "/undo": "take back the last turn",
+    "/policy NAME": "switch policy from the next turn on",
+    "/noise P": "set the chance that a value is misheard",
+    "/mishear": "make the next value be misheard",
+}
+_USER = {
+    "/pick N": "choose item N from the list",
+    "/domain NAME": "say that the last turn was about another domain",
+    "/giveup": "end the search with nothing",
+}
+_WIZARD = {
+    "/ask SLOT": "ask for a slot",
+    "/confirm SLOT": "confirm it; add /ask SLOT to confirm in passing",
+    "/present [N]": "show the hits, or the first N of them",
+    "/show ROW...": "show these rows, numbered as /find gives them",
+    "/accept": "follow the policy's advice",
+    "/relax": "offer to drop a constraint that leaves no hits",
+    "/wait": "ask the user to wait",
+    "/say TEXT": "say anything; after another command, use these words for it",
+    "/bye": "end the dialogue with nothing",
+    "/set SLOT VALUE": "correct a slot",
+    "/clear SLOT": "empty a slot",
+    "/domain NAME": "correct the domain",
+}
+
+
+def commands_for(seat: Seat) -> dict[str, str]:
+    """Each command's usage, with what it does."""
+    if isinstance(seat, WizardSeat):
+        both = {"/pick N": _USER["/pick N"]} if seat.session.setup.role == "both" else {}
+        return _WIZARD | both | _EVERYWHERE
+    return ({} if isinstance(seat, Spectator) else _USER) | _SETTINGS | _EVERYWHERE
+
+
+def execute(seat: Seat, line: str, *, completed: bool = False, advised: bool = True) -> Turn:
+    """Carry out one line, and return the turn to show. An `IqaError` has changed nothing."""
+    command = re.fullmatch(r"\s*(/\S*)\s*(.*?)\s*", line[:2000], re.DOTALL)
+    name, argument = (command[1].lower(), command[2]) if command else ("", line)
+    usages = {usage.split()[0]: usage for usage in commands_for(seat)}
+    if name:
+        if name not in usages:
+            raise unknown("command", name[:40], usages)
+        wanted = usages[name].removeprefix(name).strip()
+        if not wanted.startswith("[") and bool(wanted) != bool(argument.partition("/say")[0]):
+            raise IqaError(f"Write it as: {usages[name]}")
+
+    if name == "/new":
+        return seat.new()
+    if isinstance(seat, WizardSeat):
+        return obey(seat, name, argument, advised)
+    return _as_user(seat, name, argument, completed)
+
+
+def _as_user(seat: Seat, name: str, argument: str, completed: bool) -> Turn:
+    session = seat.session
+    match name:
+        case "":
+            if isinstance(seat, Spectator):
+                return seat.step()
+            return session.say(argument, completed=completed)
+        case "/pick":
+            session.pick(whole_number(argument))
+        case "/undo":
+            session.undo()
+        case "/domain":
+            session.redo(len(session.turns), argument)
+        case "/giveup":
+            session.give_up()
+        case "/policy":
+            seat.use_policy(argument)
+        case "/noise":
+            seat.use_noise(_chance(argument))
+        case "/mishear":
+            session.mishear_next = True
+    return seat.current
+
+
+def _chance(text: str) -> float:
+    try:
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError as error:
+        raise IqaError(f"{text[:40]!r} is not a probability such as 0.2 or 20%.") from error

@@ -1,0 +1,79 @@
+"""`play --json`: one object for the greeting, then exactly one for each line read."""
+
+import json
+import sys
+from typing import Any
+
+from msgspec import to_builtins
+
+from iqa_tui.dialogue.state import Status
+from iqa_tui.dialogue.turn import Turn
+from iqa_tui.errors import IqaError
+from iqa_tui.session.seats import Seat
+from iqa_tui.session.wizardry import WizardSeat
+from iqa_tui.store.database import StoreError
+from iqa_tui.ui.lines.commands import execute
+
+_HYPOTHESIS_FIELDS = ("domain", "slu_score", "score", "hits", "intent")
+
+
+def play_json(seat: Seat) -> None:
+    line = describe(seat, seat.current)
+    _emit(line)
+    for typed in sys.stdin:
+        try:
+            line = describe(seat, execute(seat, typed.rstrip("\r\n")))
+        except IqaError as error:
+            _emit(line | {"error": str(error)})
+            if isinstance(error, StoreError):
+                raise
+        else:
+            _emit(line)
+
+
+def describe(seat: Seat, turn: Turn) -> dict[str, Any]:
+    setup = seat.session.setup
+    utterance, question = turn.utterance, turn.question or turn.decision
+    slots = turn.search.slots if turn.search else ()
+    hypotheses = turn.understanding.hypotheses if turn.understanding else ()
+    outcome, task = turn.outcome, turn.task
+    line = {
+        "session": turn.session,
+        "turn": turn.number,
+        "said": utterance.said if utterance and setup.role != "wizard" else None,
+        "heard": utterance.heard if utterance else None,
+        "domain": turn.topic,
+        "hypotheses": [
+            {name: getattr(each, name) for name in _HYPOTHESIS_FIELDS} for each in hypotheses
+        ],
+        "slots": {
+            slot.name: {"value": slot.value, "status": slot.status}
+            for slot in slots
+            if slot.status is not Status.EMPTY
+        },
+        "excluded": {slot.name: slot.excluded for slot in slots if slot.excluded},
+        "hits": turn.hits,
+        "act": turn.decision.act,
+        "confirms": question.confirms,
+        "asks": question.asks,
+        "text": turn.text,
+        "items": [item.cells for item in turn.items],
+        "reward": to_builtins(turn.reward),
+        "reward_if_presented": turn.reward_if_presented and turn.reward_if_presented.total,
+        "policy": turn.policy,
+        "task": {"card": task.card, "domain": task.domain, "clues": task.clues}
+        if task and setup.role != "wizard"
+        else None,
+        "outcome": outcome.how if outcome else None,
+        "picked": outcome.item.cells if outcome and outcome.item else None,
+    }
+    if outcome and task and outcome.success is not None:
+        line |= {"goal": task.goal.cells if task.goal else None, "success": outcome.success}
+        if isinstance(seat, WizardSeat) and seat.rounds:
+            line["policy_reward"] = seat.rounds[-1].policy.reward.total
+    return line
+
+
+def _emit(line: dict[str, Any]) -> None:
+    # ASCII escapes keep a user's control characters away from a terminal that shows the stream.
+    print(json.dumps(line), flush=True)

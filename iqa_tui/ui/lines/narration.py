@@ -1,0 +1,60 @@
+"""A turn as plain sentences, with no symbols that a screen reader would stumble on."""
+
+from iqa_tui.dialogue.state import Slot, Status
+from iqa_tui.dialogue.turn import Turn
+from iqa_tui.text import counted
+from iqa_tui.ui import phrases
+
+
+def user_lines(turn: Turn, *, echo: bool = True, as_heard: bool = False) -> list[str]:
+    """The user's half. A wizard gets only what was heard; `echo` is off for whoever typed it."""
+    if (utterance := turn.utterance) is None:
+        return []
+    lines = [f"user: {phrases.spoken(utterance, as_heard=as_heard)}"] if echo else []
+    if utterance.errors and not as_heard:
+        lines.append(f"  (simulated noise: heard “{utterance.heard}”)")
+    return lines
+
+
+def system_lines(turn: Turn) -> list[str]:
+    lines = [f"system: {turn.text}"]
+    lines += [f"  {n}. {phrases.item_line(item)}" for n, item in enumerate(turn.items, start=1)]
+    if turn.outcome:
+        lines += [f"  ({line})" for line in phrases.ending(turn.outcome, turn.task)]
+    return lines
+
+
+def state_line(turn: Turn) -> str:
+    if turn.search is None:
+        return "  (no search yet)"
+    slots = [text for slot in turn.search.slots if (text := _slot(slot))]
+    hits, reward = counted(turn.hits or 0, "hit"), phrases.number(turn.reward.total)
+    return f"  ({'; '.join([turn.search.domain, *slots, hits])}; reward {reward})"
+
+
+def detail_lines(turn: Turn) -> list[str]:
+    """What the side panels show."""
+    lines = [state_line(turn)]
+    for place, each in enumerate(turn.understanding.hypotheses if turn.understanding else (), 1):
+        lines.append(
+            f"  hypothesis {place}: {each.domain}, intent {each.intent}, first pass "
+            f"{each.slu_score:.2f}, ranked {each.score:.2f}, {counted(each.hits or 0, 'hit')}"
+        )
+    decision = turn.choice
+    reason = f", because {decision.reason}" if decision.reason else ""
+    lines.append(f"  {turn.policy}: {phrases.decision_name(decision)}{reason}")
+    for act, value in (decision.values or {}).items():
+        lines.append(f"  value of {phrases.act_name(act)}: {phrases.number(value)}")
+    lines += [f"  likely: {name}, {chance:.0%}" for name, chance in turn.leaders]
+    lines.append(f"  reward so far: {phrases.reward_sum(turn.reward)}")
+    if turn.reward_if_presented:
+        lines.append(f"  if presented now: {phrases.reward_sum(turn.reward_if_presented)}")
+    return lines
+
+
+def _slot(slot: Slot) -> str:
+    if slot.value is not None:
+        return f"{slot.name} {slot.value}, {slot.status}"
+    if slot.excluded:
+        return f"{slot.name} not {' or '.join(slot.excluded)}"
+    return f"any {slot.name}" if slot.status is Status.NO_PREFERENCE else ""

@@ -1,0 +1,121 @@
+"""`play --plain`: the same dialogue a line at a time, for screen readers and slow links."""
+
+import sys
+from collections.abc import Iterable, Iterator
+
+from iqa_tui.errors import IqaError
+from iqa_tui.session.seats import Seat, Spectator
+from iqa_tui.session.wizardry import WizardSeat
+from iqa_tui.store.database import StoreError
+from iqa_tui.text import printable
+from iqa_tui.ui import phrases
+from iqa_tui.ui.commentary import commentary
+from iqa_tui.ui.lines import narration
+from iqa_tui.ui.lines.commands import commands_for, execute
+
+_OWN_COMMANDS = {
+    "/state": "read out the panels",
+    "/why": "explain the policy's choice",
+    "/others": "say what other policies would do",
+    "/help": "list these commands",
+    "/quit": "leave",
+}
+_WIZARD_COMMANDS = {"/find WORDS": "search the catalogue", "/advice": "show or hide the advice"}
+
+
+class PlainPlay:
+    def __init__(self, seat: Seat) -> None:
+        self.seat = seat
+        self.wizard = seat if isinstance(seat, WizardSeat) else None
+        self.advised = True
+        self.commands = commands_for(seat) | (_WIZARD_COMMANDS if self.wizard else {})
+        self.commands |= _OWN_COMMANDS
+        self._told = ("", 0)
+        """The session and serial of the last turn that was printed."""
+
+    def run(self) -> None:
+        _print(self._news(echo=True))
+        for line, completed in self._input():
+            name, _, argument = line.strip().partition(" ")
+            if name.lower() == "/quit":
+                return
+            try:
+                _print(self._answer(name.lower(), argument) or self._play(line, completed))
+            except StoreError:
+                raise
+            except IqaError as error:
+                _print([f"error: {error}"])
+
+    def _input(self) -> Iterator[tuple[str, bool]]:
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            return ((line.rstrip("\r\n"), False) for line in sys.stdin)
+        steps = "Enter takes a step. " if isinstance(self.seat, Spectator) else ""
+        _print([f"  ({steps}/help lists the commands, and /quit leaves)"])
+        from iqa_tui.ui.lines.prompt import typed_lines
+
+        return typed_lines(self.seat, self.commands)
+
+    def _play(self, line: str, completed: bool) -> list[str]:
+        before = self.seat.current
+        turn = execute(self.seat, line, completed=completed, advised=self.advised)
+        if turn == before and not self.wizard:
+            session = self.seat.session
+            forced = "; the next value will be misheard" * session.mishear_next
+            return [f"  (policy {session.policy}; noise {session.condition.noise:.0%}{forced})"]
+        return self._news(echo=not sys.stdin.isatty() or self.seat.session.setup.simulated)
+
+    def _news(self, echo: bool) -> list[str]:
+        seat, last = self.seat, self.seat.session.last
+        draft = self.wizard.draft if self.wizard else None
+        lines = []
+        if self._told != (last.session, last.serial):
+            self._told = (last.session, last.serial)
+            if last.number == 1 and last.task and seat.session.setup.role != "wizard":
+                lines.append(f"task: {last.task.card}")
+            if not self.wizard:
+                lines += narration.user_lines(last, echo=echo)
+            lines += narration.system_lines(last)
+            if last.search and not (last.outcome or self.wizard):
+                lines.append(narration.state_line(last))
+            lines += [f"  ({line})" for line in commentary(seat)]
+        if draft is not None:
+            lines += narration.user_lines(draft, as_heard=True)
+            lines.append(narration.state_line(seat.current))
+            if self.advised:
+                lines.append(f"  (advice: {phrases.decision_name(draft.decision)})")
+        return lines
+
+    def _answer(self, name: str, argument: str) -> list[str]:
+        """The reply to a command that only looks, or nothing if the line is not one."""
+        turn = self.seat.current
+        if name == "/help":
+            return [f"  {usage}: {meaning}" for usage, meaning in self.commands.items()]
+        if name == "/advice" and self.wizard:
+            self.advised = not self.advised
+            return [f"  (advice is {'shown' if self.advised else 'hidden'})"]
+        if name == "/find" and self.wizard:
+            return self._find(argument)
+        if name in ("/state", "/why", "/others") and not self.advised:
+            return [narration.state_line(turn), "  (the rest is hidden with the advice)"]
+        if name == "/state":
+            return narration.detail_lines(turn)
+        if name in ("/why", "/others"):
+            from iqa_tui.ui import reasons
+
+            tell = reasons.why_lines if name == "/why" else reasons.others_lines
+            return tell(self.seat, turn)
+        return []
+
+    def _find(self, words: str) -> list[str]:
+        from iqa_tui.session.lookup import look_up
+
+        turn = self.seat.current
+        if turn.domain is None:
+            raise IqaError("There is no search yet: choose a domain with /domain NAME.")
+        items, found = look_up(self.seat.lab.domains[turn.domain], turn, words, 20)
+        lines = [f"  row {item.row + 1}: {phrases.item_line(item)}" for item in items]
+        return [*lines, f"  ({len(items)} of {found:,})"]
+
+
+def _print(lines: Iterable[str]) -> None:
+    print("\n".join(map(printable, lines)), flush=True)

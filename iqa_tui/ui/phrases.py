@@ -1,0 +1,66 @@
+"""Short descriptions of a turn's parts, the same on the screen and in the line modes."""
+
+from iqa_tui.dialogue.acts import Act, Decision
+from iqa_tui.dialogue.objective import Reward
+from iqa_tui.dialogue.turn import Item, Outcome, Task, Utterance
+
+_ACTS = {
+    Act.EXPLICIT_CONFIRM: "confirm",
+    Act.IMPLICIT_CONFIRM_ASK: "confirm + ask",
+    Act.OUT_OF_SCOPE: "out of scope",
+}
+_ENDINGS = {
+    "picked": "picked",
+    "presented": "list shown",
+    "gave_up": "gave up",
+    "restarted": "started over",
+}
+_MOST_SHOWN = 600
+
+
+def act_name(act: Act) -> str:
+    return _ACTS.get(act, str(act))
+
+
+def decision_name(decision: Decision) -> str:
+    """An act with its arguments, as in "confirm artist + ask album"."""
+    match decision.act:
+        case Act.IMPLICIT_CONFIRM_ASK if decision.asks:
+            return f"confirm {decision.confirms} + ask {decision.asks}"
+        case Act.PRESENT if decision.rows:
+            return f"present {len(decision.rows)}"
+        case act:
+            return f"{act_name(act)} {decision.asks or decision.confirms or ''}".strip()
+
+
+def number(value: float, *, signed: bool = False) -> str:
+    """A reward with at most one decimal, and a real minus sign."""
+    rounded = round(value, 1) + 0.0  # Adding zero turns −0 into 0.
+    text = f"{rounded:+,.1f}" if signed and rounded else f"{rounded:,.1f}"
+    return text.removesuffix(".0").replace("-", "−")
+
+
+def reward_sum(reward: Reward) -> str:
+    gain, turns, items = map(number, (reward.completion, reward.turn_penalty, reward.item_penalty))
+    return f"{gain} − {turns} for turns − {items} for items = {number(reward.total)}"
+
+
+def item_line(item: Item) -> str:
+    return f"{item.name} ({item.detail})" if item.detail else item.name
+
+
+def spoken(utterance: Utterance, *, as_heard: bool = False) -> str:
+    """The user's turn for a transcript."""
+    if utterance.pointed is not None:
+        return f"(picks number {utterance.pointed})"
+    text = utterance.heard if as_heard else utterance.said
+    return text[:_MOST_SHOWN] + "…" * (len(text) > _MOST_SHOWN) if text.strip() else "(silence)"
+
+
+def ending(outcome: Outcome, task: Task | None) -> list[str]:
+    """How a search ended, with the goal if there was one to miss."""
+    verdict = {True: "success", False: "failure", None: _ENDINGS[outcome.how]}[outcome.success]
+    lines = [f"{verdict} · reward {reward_sum(outcome.reward)}"]
+    if outcome.success is not None and task and task.goal and outcome.item != task.goal:
+        lines.append(f"the goal was {item_line(task.goal)}")
+    return lines
