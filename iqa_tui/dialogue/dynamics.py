@@ -53,11 +53,11 @@ class UserModel(Struct, frozen=True, forbid_unknown_fields=True):
     silent: float = 0.04
     ignores: float = 0.0
     """The chance of leaving an explicit confirmation unanswered."""
-    knows: dict[str, float] = {}  # noqa: RUF012 (msgspec copies it)
+    knows: dict[str, float] = {}
     """On a catalogue, the chance of knowing a slot, by `slot` or by `domain.slot`."""
     noise: float | None = None
     """How often this user is misheard, where that was measured. It replaces the condition's."""
-    evidence: dict[str, Any] = {}  # noqa: RUF012
+    evidence: dict[str, Any] = {}
     """Where learned figures came from: counts and intervals, for the reader only."""
     format: int = 1
 

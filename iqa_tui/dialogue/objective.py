@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from iqa_tui.dialogue.dynamics import PAPER_USER, UserModel, check_chance
 from iqa_tui.errors import IqaError, unknown
@@ -107,3 +108,15 @@ def find_condition(name: str) -> Condition:
     if Path(name).suffix or Path(name).is_file():
         return read_document(Path(name), Condition, what="condition")
     raise unknown("condition", name, CONDITIONS)
+
+
+def adjusted(base: Condition, user: UserModel | None = None, **terms: float | None) -> Condition:
+    """`base` with these terms changed, under a name that says so. None leaves a term alone."""
+    if user and user.noise is not None and terms.get("noise") is None:
+        terms["noise"] = user.noise
+    changes = {k: v for k, v in terms.items() if v is not None and v != getattr(base, k)}
+    notes = [f"{key}={value:g}" for key, value in changes.items()]
+    if user and user != base.user:
+        notes.append(f"user={user.name}")
+    fields: dict[str, Any] = asdict(base) | changes | {"name": "+".join([base.name, *notes])}
+    return Condition(**fields | {"user": user or base.user})

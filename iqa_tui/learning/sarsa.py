@@ -12,9 +12,9 @@ from msgspec import Struct, structs
 from iqa_tui.dialogue.acts import ACTIONS
 from iqa_tui.dialogue.dynamics import MAX_HITS
 from iqa_tui.dialogue.objective import Condition
-from iqa_tui.learning.checkpoint import Checkpoint
+from iqa_tui.learning.checkpoint import Checkpoint, trial_reward
 from iqa_tui.policy.linear import Curves, Interpolated
-from iqa_tui.policy.problem import FIRST_TURN, PRESENT, Problem
+from iqa_tui.policy.problem import FIRST_TURN, MOVES, PRESENT, Problem
 from iqa_tui.policy.retrieval import HITS, Floats, Ints
 from iqa_tui.policy.stored import PolicyFile, Training
 from iqa_tui.simulation.batch import Simulator, States, Step, simulator_of
@@ -83,7 +83,13 @@ def train(condition: Condition, seed: int, recipe: Recipe | None = None) -> Iter
             structs.asdict(recipe),
         )
         stored = PolicyFile(condition=condition, training=training, model=_model(problem, weights))
-        yield Checkpoint(stored, batch / recipe.batches)
+        reward = trial_reward(np.stack([_greedy(problem, values)] * len(MOVES)), condition)
+        yield Checkpoint(stored, batch / recipe.batches, reward)
+
+
+def _greedy(problem: Problem, values: Floats) -> Ints:
+    choices: Ints = np.where(problem.mask[..., None], values, -np.inf).argmax(axis=1)
+    return choices
 
 
 def _sample(
@@ -96,7 +102,7 @@ def _sample(
 ) -> list[Step]:
     """A batch of ε-greedy dialogues, the first of which have exploring starts."""
     mask = simulator.problem.mask
-    greedy = np.where(mask[..., None], values, -np.inf).argmax(axis=1)
+    greedy = _greedy(simulator.problem, values)
     options, choices = np.argsort(~mask, axis=1, kind="stable"), mask.sum(axis=1)
     states = simulator.greet(rng.random((size, 2)))
     states.cell[:exploring] = rng.integers(len(mask), size=exploring)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from iqa_tui.dialogue.acts import ACTIONS, Act, UserAct
 from iqa_tui.dialogue.dynamics import MAX_HITS, allowed
 from iqa_tui.dialogue.objective import Condition
-from iqa_tui.policy.protocols import Counts
+from iqa_tui.dialogue.state import Counts
 
 
 class Curves(Struct, frozen=True):

@@ -6,9 +6,9 @@ import numpy as np
 
 from iqa_tui.dialogue.acts import ACTIONS, Act
 from iqa_tui.dialogue.objective import Condition
+from iqa_tui.dialogue.state import Counts
 from iqa_tui.policy.problem import FIRST_TURN, PRESENT, Problem, problem_of
-from iqa_tui.policy.protocols import Counts
-from iqa_tui.policy.retrieval import Floats
+from iqa_tui.policy.retrieval import Floats, Ints
 
 # Exact ties go to the act that ends the dialogue soonest, whatever the rounding.
 _TIE_BREAK = 1e-9 * np.arange(len(ACTIONS))
@@ -57,11 +57,12 @@ class OptimalPolicy:
         pairs = zip(ACTIONS, self._row(state).tolist(), strict=True)
         return {act: value for act, value in pairs if value > -np.inf}
 
-    def choices(self, turn: int) -> Floats:
+    def choices(self, turn: int) -> Ints:
         """Every choice of one turn at once: [cell, hits]."""
-        return (self.q[turn] + _TIE_BREAK[:, None]).argmax(axis=1)
+        best: Ints = (self.q[turn] + _TIE_BREAK[:, None]).argmax(axis=1)
+        return best
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def solve(condition: Condition) -> OptimalPolicy:
     return OptimalPolicy(condition)

@@ -42,7 +42,7 @@ def instantiate(name: str, condition: Condition) -> CountPolicy | CataloguePolic
     """Make the policy, passing the condition if its constructor has a parameter of that name."""
     found = find_class(name)
     try:
-        if inspect.isclass(found):
+        if callable(found):
             wants = "condition" in inspect.signature(found).parameters
             found = found(condition=condition) if wants else found()
     except Exception as error:

@@ -11,7 +11,7 @@ import numpy as np
 from iqa_tui.dialogue.acts import ACTIONS, Act, UserAct
 from iqa_tui.dialogue.dynamics import MAX_HITS, Response, allowed
 from iqa_tui.dialogue.objective import Condition
-from iqa_tui.policy.protocols import Counts
+from iqa_tui.dialogue.state import Counts
 from iqa_tui.policy.retrieval import GREW, HITS, SAME, SHRANK, Floats, redraws
 
 MOVES = (UserAct.INFORM, UserAct.YES, UserAct.NO)
@@ -26,10 +26,11 @@ class Problem:
     def __init__(self, condition: Condition) -> None:
         self.condition = condition
         slots = condition.slots
-        self.cells = [(f, c) for c in range(slots + 1) for f in range(slots + 1 - c)]
+        self.cells = [(used - c, c) for used in range(slots + 1) for c in range(used + 1)]
         self.cell = {pair: index for index, pair in enumerate(self.cells)}
         self.filled, self.confirmed = np.array(self.cells).T
         self.used = self.filled + self.confirmed
+        self._by_used = [slice(self.cell[n, 0], self.cell[0, n] + 1) for n in range(slots + 1)]
         self.mask = np.array(
             [[act in allowed(slots - f - c, f) for act in ACTIONS] for f, c in self.cells]
         )
@@ -70,12 +71,12 @@ class Problem:
         """From values [cell, hits, n], their means over the new hits: [cell, change, hits, n]."""
         means = np.empty((len(self.cells), 3, *values.shape[1:]))
         means[:, SAME] = values
-        for cell, used in enumerate(self.used):
-            np.matmul(self.redraws[used, GREW:], values[cell], out=means[cell, GREW:])
+        for used, cells in enumerate(self._by_used):
+            np.matmul(self.redraws[used, GREW:], values[cells, None], out=means[cells, GREW:])
         return means
 
     def expect(self, values: Floats) -> Floats:
-        """From next turn's values [cell, hits], their mean after each action: [cell, action, hits]."""
+        """From next turn's values [cell, hits], their mean after each [cell, action, hits]."""
         means = self.before_redraw(values[..., None])[self.successor, self.change, :, 0]
         expected: Floats = (self.chance[:, :, None] @ means)[:, :, 0]
         return expected

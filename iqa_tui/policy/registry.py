@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from iqa_tui.dialogue.objective import CONDITIONS, Condition
-from iqa_tui.errors import unknown
+from iqa_tui.errors import IqaError, unknown
 from iqa_tui.paths import POLICIES
 from iqa_tui.policy.protocols import CataloguePolicy, CountPolicy
 from iqa_tui.policy.stored import open_policy, read_policy
@@ -22,10 +22,8 @@ _ALIASES = {
 }
 _SHIPPED = [f"rl_{name}" for name in CONDITIONS]
 _BUILT_IN = {
-    **{
-        name: f"presents at {policy.list_limit} hits or fewer, or at turn {policy.turn_limit}"
-        for name, policy in HAND_CODED.items()
-    },
+    **{name: policy.summary for name, policy in HAND_CODED.items()},
+    "rl_matched": "whichever shipped rl_ policy was trained in the condition in force",
     "hand_tuned": "the best threshold policy for the condition in force",
     "optimal": "solved exactly for the condition in force",
     "belief": "tracks a probability for each catalogue row",
@@ -89,6 +87,12 @@ def load_policy(name: str, condition: Condition) -> CountPolicy | CataloguePolic
         )
     if name in HAND_CODED:
         return HAND_CODED[name]
+    if name == "rl_matched":
+        if (twin := f"rl_{condition.name.partition('+')[0]}") not in _SHIPPED:
+            raise IqaError(
+                f"No shipped policy was trained in {condition.name}. See `policy train`."
+            )
+        return load_policy(twin, condition)
     if name == "hand_tuned":
         from iqa_tui.policy.tuning import tune
 
@@ -104,6 +108,17 @@ def load_policy(name: str, condition: Condition) -> CountPolicy | CataloguePolic
     from iqa_tui.policy.plugins import instantiate
 
     return instantiate(name, condition)
+
+
+def load_count_policy(name: str, condition: Condition) -> CountPolicy:
+    """As `load_policy`, for the simulated databases, which have counts but no rows."""
+    policy = load_policy(name, condition)
+    if not isinstance(policy, CountPolicy):
+        raise IqaError(
+            f"{name} is a catalogue policy: it needs real rows, and this database is simulated.\n"
+            f"Try `iqa-tui policy eval {name} --domain NAME`, or `iqa-tui play --policy {name}`."
+        )
+    return policy
 
 
 @lru_cache(maxsize=32)

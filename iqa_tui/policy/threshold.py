@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from iqa_tui.dialogue.acts import Act
-from iqa_tui.policy.protocols import Counts
+from iqa_tui.dialogue.state import Counts
 from iqa_tui.text import counted
 
 
@@ -18,6 +18,11 @@ class ThresholdPolicy(Struct, frozen=True):
     @property
     def settles_at(self) -> int:
         return self.turn_limit
+
+    @property
+    def summary(self) -> str:
+        verb = "confirms all and presents" if self.confirm_first else "presents"
+        return f"{verb} at {self.list_limit} hits or fewer, or at turn {self.turn_limit}"
 
     def act(self, state: Counts) -> Act:
         return self._first_rule(state)[0]

@@ -1,8 +1,9 @@
 """Many dialogues with the simulated user and database, stepped together as arrays."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from iqa_tui.dialogue.dynamics import MAX_HITS
 from iqa_tui.dialogue.objective import Condition
 from iqa_tui.policy.problem import ASK, FIRST_TURN, PRESENT, problem_of
 from iqa_tui.policy.retrieval import Floats, Ints
+
+State = tuple[int, int, int]
+"""The cell, hit and move of one dialogue."""
 
 
 class States(NamedTuple):
@@ -73,6 +77,28 @@ class Simulator:
         zeros = np.zeros(len(luck), np.intp)
         return self.respond(States(zeros, zeros + MAX_HITS - 1, zeros), zeros + ASK, luck)
 
+    def respond_one(self, state: State, action: int, for_user: float, for_hits: float) -> State:
+        """`respond` for a single dialogue, where arrays would cost more than they save."""
+        limits, outcomes = self._listed[state[0]][action]
+        cell, move, rows = outcomes[bisect_right(limits, for_user)]
+        return cell, bisect_right(rows[state[1]], for_hits), move
+
+    def greet_one(self, for_user: float, for_hits: float) -> State:
+        return self.respond_one((0, MAX_HITS - 1, 0), ASK, for_user, for_hits)
+
+    @cached_property
+    def _listed(self) -> list[list[Any]]:
+        """The same tables as plain lists, by cell and action."""
+        problem, rows = self.problem, self.hit_limits.tolist()
+        outcomes = np.stack([problem.successor, problem.move, problem.change], axis=-1).tolist()
+        return [
+            [
+                (limits, [(cell, move, rows[problem.used[cell]][by]) for cell, move, by in found])
+                for limits, found in zip(*by_action, strict=True)
+            ]
+            for by_action in zip(self.response_limits.tolist(), outcomes, strict=True)
+        ]
+
     def run(self, states: States, choose: Chooser, luck: Luck) -> Iterator[Step]:
         """Step from the first decision until every dialogue has presented."""
         dialogues = np.arange(len(states.cell))
@@ -90,9 +116,11 @@ class Simulator:
 def _limits(chances: Floats) -> Floats:
     """Cumulative chances that end at exactly 1, so no draw falls past the last possible outcome."""
     sums = chances.cumsum(axis=-1)
-    return np.divide(sums, sums[..., -1:], out=np.ones_like(sums), where=sums[..., -1:] > 0)
+    limits = np.ones_like(sums)
+    np.divide(sums, sums[..., -1:], out=limits, where=sums[..., -1:] > 0)
+    return limits
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def simulator_of(condition: Condition) -> Simulator:
     return Simulator(condition)

@@ -1,0 +1,107 @@
+"""`iqa-tui policy train`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from iqa_tui.cli.common import PATH, example, force_option, note
+from iqa_tui.cli.conditions import ConditionChoice, condition_options
+from iqa_tui.cli.policy_options import seed_option
+from iqa_tui.errors import IqaError
+from iqa_tui.files import writing
+from iqa_tui.policy.stored import PolicyFile
+from iqa_tui.text import printable
+
+if TYPE_CHECKING:
+    from iqa_tui.learning.checkpoint import Checkpoint
+
+_CHART_ROWS = 8
+_INTERRUPTED = 130
+
+
+@click.command(
+    epilog=example(
+        "policy train --condition random_hinoise_lowhit_hiturn --out mine.json",
+        "policy train --noise 0.35 --user reluctant --recipe paper --out mine.json",
+    )
+)
+@condition_options(slots=True)
+@click.option(
+    "--recipe",
+    type=click.Choice(["default", "paper"]),
+    default="default",
+    help="Batched SARSA(λ) with richer features, or the paper's own settings.",
+)
+@seed_option
+@click.option("--out", type=PATH, required=True, help="The policy file to write (JSON).")
+@force_option
+def train(choice: ConditionChoice, recipe: str, seed: int, out: Path, force: bool) -> None:
+    """Learn a policy from simulated dialogues.
+
+    Ctrl-C stops early and keeps the best policy so far.
+    """
+    from iqa_tui.learning.recipes import RECIPES
+    from iqa_tui.policy.exact import exactly
+    from iqa_tui.policy.optimal import solve
+    from iqa_tui.policy.registry import load_count_policy
+
+    condition = choice.resolve()
+    stored = train_into(out, force, RECIPES[recipe](condition, seed))
+    reward = exactly(load_count_policy(str(out.resolve()), condition), condition).reward
+    regret = max(0.0, solve(condition).expected_reward - reward)
+    click.echo(f"Exact reward {reward:.2f} in {printable(condition.name)}, regret {regret:.2f}.")
+    if stored.training.interrupted:
+        raise SystemExit(_INTERRUPTED)
+
+
+def train_into(out: Path, force: bool, checkpoints: Iterable["Checkpoint"]) -> PolicyFile:
+    """Run a recipe under a live learning curve, and write the policy that it ends with."""
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    from iqa_tui.learning.checkpoint import finish
+
+    if out.suffix == ".toml":
+        raise IqaError(f"A policy file is JSON, so name it {out.with_suffix('.json')}.")
+    console, seen = Console(stderr=True), list["Checkpoint"]()
+
+    def watch(checkpoint: "Checkpoint") -> None:
+        quarter = int(seen[-1].fraction * 4) if seen else -1
+        seen.append(checkpoint)
+        status = (
+            f"Training {checkpoint.fraction:4.0%}: {checkpoint.policy.training.dialogues:,} "
+            f"dialogues, trial reward {checkpoint.reward:.1f}"
+        )
+        if console.is_terminal:
+            live.update(Text("\n".join([*_chart(seen, min(console.width - 10, 60)), status])))
+        elif int(checkpoint.fraction * 4) > quarter:
+            note(status)
+
+    with writing(out, force=force) as draft:
+        with Live(
+            console=console, refresh_per_second=15, transient=not console.is_terminal
+        ) as live:
+            stored = finish(checkpoints, watch)
+        draft.write_bytes(stored.encode())
+    kept = "Interrupted. Wrote the best policy so far" if stored.training.interrupted else "Wrote"
+    click.echo(f"{kept}{' to' if stored.training.interrupted else ''} {printable(str(out))}.")
+    return stored
+
+
+def _chart(seen: list["Checkpoint"], width: int) -> list[str]:
+    """Trial rewards as columns of blocks, growing to the right as training goes on."""
+    rewards = [
+        next((each for each in seen if each.fraction * width >= column), seen[-1]).reward
+        for column in range(1, round(seen[-1].fraction * width) + 1)
+    ]
+    low, high = min(each.reward for each in seen), max(each.reward for each in seen)
+    heights = [1 + round((r - low) / (high - low or 1) * (8 * _CHART_ROWS - 1)) for r in rewards]
+    labels = {_CHART_ROWS - 1: f"{high:.1f}", 0: f"{low:.1f}"}
+    return [
+        f"{labels.get(row, ''):>7} │"
+        + "".join(" ▁▂▃▄▅▆▇█"[min(max(height - 8 * row, 0), 8)] for height in heights)
+        for row in reversed(range(_CHART_ROWS))
+    ]

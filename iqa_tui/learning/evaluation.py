@@ -1,0 +1,61 @@
+"""Evaluating count policies on the simulated databases: exactly where possible, and by sampling."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from iqa_tui.dialogue.objective import Condition
+from iqa_tui.learning.results import Run
+from iqa_tui.policy.exact import evaluate_exactly
+from iqa_tui.policy.optimal import solve
+from iqa_tui.policy.protocols import CountPolicy
+from iqa_tui.policy.registry import load_count_policy
+from iqa_tui.simulation.runs import run_singly, run_table
+
+T = TypeVar("T")
+Report = Callable[[str, float], None]
+
+
+def run_policy(
+    name: str, policy: CountPolicy, condition: Condition, dialogues: int, seed: int
+) -> Run:
+    if exact := evaluate_exactly(policy, condition):
+        outcomes = run_table(exact.choices, condition, dialogues, seed)
+    else:
+        outcomes = run_singly(policy, condition, dialogues, seed)
+    reward = exact.reward if exact else None
+    return Run(name, condition.name, outcomes, reward, solve(condition).expected_reward)
+
+
+def run_named(
+    names: Sequence[str],
+    conditions: Sequence[Condition],
+    dialogues: int,
+    seed: int,
+    jobs: int = 1,
+    report: Report | None = None,
+) -> list[Run]:
+    """Every policy in every condition, grouped by condition."""
+    tasks = [(name, each, dialogues, seed) for each in conditions for name in names]
+    runs = []
+    for run in sweep(_run_one, tasks, jobs):
+        runs.append(run)
+        if report:
+            report("running dialogues", len(runs) / len(tasks))
+    return runs
+
+
+def _run_one(name: str, condition: Condition, dialogues: int, seed: int) -> Run:
+    return run_policy(name, load_count_policy(name, condition), condition, dialogues, seed)
+
+
+def sweep(job: Callable[..., T], tasks: Iterable[tuple[Any, ...]], jobs: int) -> Iterator[T]:
+    """`job(*task)` for each task, in order, on `jobs` joblib workers (−1 for one a core).
+
+    A task carries its own seed, so the number of workers never changes a result.
+    """
+    if jobs == 1:
+        return (job(*task) for task in tasks)
+    from joblib import Parallel, delayed
+
+    results: Iterator[T] = Parallel(jobs, return_as="generator")(delayed(job)(*t) for t in tasks)
+    return results

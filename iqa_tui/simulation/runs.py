@@ -1,0 +1,92 @@
+"""Seeded test dialogues on a simulated database, paired across policies."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from iqa_tui.dialogue.acts import ACTIONS
+from iqa_tui.dialogue.objective import Condition
+from iqa_tui.errors import IqaError
+from iqa_tui.policy.consulting import consult
+from iqa_tui.policy.problem import PRESENT, Problem
+from iqa_tui.policy.protocols import CountPolicy
+from iqa_tui.policy.retrieval import Floats, Ints
+from iqa_tui.simulation.batch import States, Step, simulator_of
+from iqa_tui.simulation.outcomes import Outcomes
+
+MAX_DIALOGUES = 10_000_000
+_BLOCK = 16_384
+
+
+class _Luck:
+    """The random numbers of a block. They depend on the seed, dialogue and turn alone."""
+
+    def __init__(self, seed: int, block: int, size: int) -> None:
+        self.key, self.size = (seed, block), size
+        self.drawn: dict[int, Floats] = {}
+
+    def __call__(self, turn: int, dialogues: Ints | int) -> Floats:
+        if turn not in self.drawn:
+            self.drawn[turn] = np.random.default_rng([*self.key, turn]).random((self.size, 2))
+        return self.drawn[turn].take(dialogues, axis=0)
+
+
+def run_table(choices: Sequence[Ints], condition: Condition, dialogues: int, seed: int) -> Outcomes:
+    """Run the policy that takes `choices[turn][move, cell, hits]`."""
+    simulator = simulator_of(condition)
+
+    def choose(turn: int, states: States) -> Ints:
+        return choices[turn][states.move, states.cell, states.hit]
+
+    return Outcomes.joined(
+        [
+            _endings(
+                simulator.problem,
+                simulator.run(simulator.greet(luck(1, np.arange(luck.size))), choose, luck),
+                luck.size,
+            )
+            for luck in _blocks(dialogues, seed)
+        ]
+    )
+
+
+def run_singly(policy: CountPolicy, condition: Condition, dialogues: int, seed: int) -> Outcomes:
+    """The same dialogues one after another, asking the policy at every turn, so it may remember."""
+    simulator = simulator_of(condition)
+    problem, parts = simulator.problem, []
+    for luck in _blocks(dialogues, seed):
+        endings = []
+        for dialogue in range(luck.size):
+            state = simulator.greet_one(*luck(1, dialogue).tolist())
+            for turn in range(2, condition.turn_cap):
+                counts = problem.counts(state[0], state[1], turn, state[2])
+                if (action := ACTIONS.index(consult(policy, counts))) == PRESENT:
+                    break
+                state = simulator.respond_one(state, action, *luck(turn, dialogue).tolist())
+            else:
+                turn = condition.turn_cap
+            endings.append((state[0], state[1], turn))
+        parts.append(_scored(problem, *np.array(endings).T))
+    return Outcomes.joined(parts)
+
+
+def _blocks(dialogues: int, seed: int) -> Iterable[_Luck]:
+    if not 1 <= dialogues <= MAX_DIALOGUES:
+        raise IqaError(f"Run from 1 to {MAX_DIALOGUES:,} dialogues, not {dialogues:,}.")
+    if seed < 0:
+        raise IqaError(f"A seed is a whole number from 0 up, not {seed}.")
+    for block, start in enumerate(range(0, dialogues, _BLOCK)):
+        yield _Luck(seed, block, min(_BLOCK, dialogues - start))
+
+
+def _endings(problem: Problem, steps: Iterable[Step], size: int) -> Outcomes:
+    cell, hit, turns = np.zeros((3, size), np.intp)
+    for turn, dialogues, states, _ in steps:
+        cell[dialogues], hit[dialogues], turns[dialogues] = states.cell, states.hit, turn
+    return _scored(problem, cell, hit, turns)
+
+
+def _scored(problem: Problem, cell: Ints, hit: Ints, turns: Ints) -> Outcomes:
+    completion = problem.completion[cell]
+    reward = problem.condition.total(completion, turns, hit + 1)
+    return Outcomes(reward, turns, hit + 1, completion / 100)
