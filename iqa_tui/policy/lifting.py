@@ -83,39 +83,65 @@ def _counts(view: View, empty: int) -> Counts:
     )
 
 
+def resolve_conflict(view: View, doubts: list[str], cap: int | None = None) -> Decision:
+    """With no hits: confirm a doubt, else offer to drop a constraint, else show the nearest."""
+    ways = ways_out(view.domain.catalogue, view.search)
+    suspects = [name for way in ways for name in way if name in doubts]
+    if doubts:
+        return Decision(Act.EXPLICIT_CONFIRM, confirms=(suspects or doubts)[0])
+    for way in ways:
+        if view.search.slot(way[0]).unsettled < MAX_TRIES:
+            return Decision(Act.RELAX, confirms=way[0], drops=way)
+    return presenting(view, cap)
+
+
+class Options(Struct, frozen=True):
+    """The slots that the adapter would ask and confirm, in order, and the counts that follow."""
+
+    asks: list[str]
+    doubts: list[str]
+    counts: Counts
+
+
 class Lifted(Struct, frozen=True):
     policy: CountPolicy
     rules: bool
     list_cap: int | None
 
     def decide(self, view: View) -> Decision:
-        empty = view.search.having(Status.EMPTY)
-        asks = askable(view) if self.rules else list(empty)
-        doubts = confirmable(view) if self.rules else list(view.search.unconfirmed)
-        state = _counts(view, len(asks))
-        wish = consult(self.policy, state)
-        act, rule = self._overrule(view, wish, bool(asks), bool(doubts))
+        options = self.options(view)
+        state = options.counts
+        decision = self.carry_out(view, options, consult(self.policy, state))
+        return replace(
+            decision,
+            reason=decision.reason or own_rule(self.policy, state),
+            values=own_values(self.policy, state),
+        )
 
+    def options(self, view: View) -> Options:
+        asks = askable(view) if self.rules else list(view.search.having(Status.EMPTY))
+        doubts = confirmable(view) if self.rules else list(view.search.unconfirmed)
+        return Options(asks, doubts, _counts(view, len(asks)))
+
+    def carry_out(self, view: View, options: Options, wish: Act) -> Decision:
+        """What a wish becomes under the rules. It does not depend on whose wish it is."""
+        asks, doubts = options.asks, options.doubts
+        act, rule = self._overrule(view, wish, bool(asks), bool(doubts))
         if act is Act.PRESENT:
             decision = presenting(view, self.list_cap)
         elif act is Act.RELAX:
-            decision = self._resolve_conflict(view, doubts)
+            decision = resolve_conflict(view, doubts, self.list_cap)
         else:
             decision = Decision(
                 act,
                 asks=None if act is Act.EXPLICIT_CONFIRM else asks[0],
                 confirms=None if act is Act.ASK else doubts[0],
             )
-        if rule is None and decision.asks not in (None, *empty[:1]):
-            gave_up = view.search.slot(empty[0]).failures >= MAX_TRIES
-            rule = "two_tries" if gave_up else "agreed_slot"
-
-        return replace(
-            decision,
-            reason=RULES[rule] if rule else own_rule(self.policy, state),
-            values=own_values(self.policy, state),
-            overruled=rule,
-        )
+        if rule is None and decision.asks is not None:
+            first = next(slot for slot in view.search.slots if slot.status is Status.EMPTY)
+            if decision.asks != first.name:
+                rule = "two_tries" if first.failures >= MAX_TRIES else "agreed_slot"
+        return replace(decision, reason=RULES[rule], overruled=rule) if rule else decision
 
     def _overrule(
         self, view: View, wish: Act, can_ask: bool, can_confirm: bool
@@ -140,13 +166,3 @@ class Lifted(Struct, frozen=True):
         else:
             return wish, None
         return act, None if act is wish else rule
-
-    def _resolve_conflict(self, view: View, doubts: list[str]) -> Decision:
-        ways = ways_out(view.domain.catalogue, view.search)
-        suspects = [name for way in ways for name in way if name in doubts]
-        if doubts:
-            return Decision(Act.EXPLICIT_CONFIRM, confirms=(suspects or doubts)[0])
-        for way in ways:
-            if view.search.slot(way[0]).unsettled < MAX_TRIES:
-                return Decision(Act.RELAX, confirms=way[0], drops=way)
-        return presenting(view, self.list_cap)

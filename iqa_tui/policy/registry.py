@@ -27,6 +27,7 @@ _BUILT_IN = {
     "hand_tuned": "the best threshold policy for the condition in force",
     "optimal": "solved exactly for the condition in force",
     "belief": "tracks a probability for each catalogue row",
+    "give_up": "shows the hits as soon as the greeting is answered",
 }
 
 
@@ -101,6 +102,10 @@ def load_policy(name: str, condition: Condition) -> CountPolicy | CataloguePolic
         from iqa_tui.policy.optimal import solve
 
         return solve(condition)
+    if name == "give_up":
+        from iqa_tui.policy.giving_up import GiveUp
+
+        return GiveUp()
     if name == "belief":
         from iqa_tui.policy.belief import BeliefPolicy
 

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from iqa_tui.dialogue.acts import Act, Decision
 from iqa_tui.dialogue.state import Status
 from iqa_tui.dialogue.turn import Item, Outcome, Turn
-from iqa_tui.errors import IqaError, unknown
 from iqa_tui.language import wording
 from iqa_tui.policy.conflicts import hits_without
 from iqa_tui.policy.lifting import MAX_LIST
@@ -19,8 +18,6 @@ from iqa_tui.policy.protocols import View
 if TYPE_CHECKING:
     from iqa_tui.catalogue.domain import Domain
 
-_ASKING = (Act.ASK, Act.IMPLICIT_CONFIRM_ASK)
-_CONFIRMING = (Act.EXPLICIT_CONFIRM, Act.IMPLICIT_CONFIRM_ASK)
 _FREE = (Act.WAIT, Act.SELECT, Act.BYE)
 """Acts that cost no turn: they hold the line, or come after the search has ended."""
 
@@ -49,26 +46,6 @@ def words_for(domain: Domain | None, turn: Turn, decision: Decision) -> str:
     if decision.drops:
         found = len(hits_without(domain.catalogue, search, decision.drops))
     return wording.word(domain, search, decision, found)
-
-
-def check(domain: Domain | None, turn: Turn, decision: Decision) -> None:
-    """Refuse a decision that cannot apply, whether a policy or a wizard made it."""
-    if decision.act not in (*_ASKING, *_CONFIRMING, Act.PRESENT, Act.RELAX):
-        return
-    if domain is None or turn.search is None:
-        raise IqaError("There is no search yet: choose a domain first.")
-    for name in (decision.asks, decision.confirms, *decision.drops):
-        if name is not None and name not in domain.slots:
-            raise unknown("slot", name, domain.slots)
-    if decision.act in _ASKING and decision.asks is None:
-        raise IqaError(f"The act {decision.act} needs a slot to ask for.")
-    if decision.act in _CONFIRMING and decision.confirms not in turn.search.wanted:
-        raise IqaError(f"There is no value to confirm for {decision.confirms or 'any slot'}.")
-    if decision.act is Act.PRESENT:
-        if not 1 <= len(decision.rows) <= MAX_LIST:
-            raise IqaError(f"A list holds 1 to {MAX_LIST} rows, not {len(decision.rows)}.")
-        if not all(0 <= row < domain.catalogue.size for row in decision.rows):
-            raise IqaError(f"The list names a row that {domain.name} does not have.")
 
 
 def reply(

@@ -15,12 +15,13 @@ from iqa_tui.dialogue.turn import Mishearing, Setup, Turn, Utterance
 from iqa_tui.errors import IqaError, unknown
 from iqa_tui.files import read_document
 from iqa_tui.paths import CORPORA
+from iqa_tui.policy.checking import check
 from iqa_tui.policy.consulting import consult, own_rule, own_values
 from iqa_tui.policy.lifting import presenting
 from iqa_tui.policy.protocols import CountPolicy
 from iqa_tui.policy.registry import load_policy
 from iqa_tui.session.lab import Lab
-from iqa_tui.session.replying import check, reply, view_of
+from iqa_tui.session.replying import reply, view_of
 from iqa_tui.session.seats import Spectator
 
 _BUNDLED = CORPORA / "scenarios"
@@ -91,7 +92,7 @@ class Reader(Spectator):
         decision = step.decision
         if decision.act is Act.PRESENT:
             decision = presenting(view_of(domain, turn), step.hits)
-        check(domain, turn, decision)
+        check(domain, turn.search, decision)
         turn = reply(domain, turn, decision, step.text)
         if (advice := self.opinion(session.policy, turn)) is None:
             raise IqaError(f"{session.policy} needs real hits, and a scenario has only counts.")

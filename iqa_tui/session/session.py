@@ -17,9 +17,10 @@ from iqa_tui.dialogue.turn import Setup, Task, Turn, Utterance
 from iqa_tui.errors import IqaError, unknown
 from iqa_tui.language import wording
 from iqa_tui.language.noise import transmit
+from iqa_tui.policy.checking import check
 from iqa_tui.session.lab import Lab
 from iqa_tui.session.reading import Reading, read
-from iqa_tui.session.replying import check, conclude, reply, words_for
+from iqa_tui.session.replying import conclude, reply, words_for
 from iqa_tui.session.steering import Steering, afresh
 
 if TYPE_CHECKING:
@@ -179,7 +180,7 @@ class Session:
     ) -> Turn:
         """Reply as the wizard, in `text` or the ready words. `advised`: the advice was shown."""
         domain = self.lab.domains.get(draft.domain or "")
-        check(domain, draft, decision)
+        check(domain, draft.search, decision)
         if decision == draft.decision:
             turn = replace(draft, text=text or draft.text)
         else:

@@ -12,12 +12,12 @@ from iqa_tui.dialogue.acts import NO_DOMAIN, Act, Decision, Move, UserAct
 from iqa_tui.dialogue.state import MAX_TRIES, Search
 from iqa_tui.dialogue.tracking import track
 from iqa_tui.dialogue.turn import Turn
-from iqa_tui.errors import IqaError
 from iqa_tui.language import wording
+from iqa_tui.policy.checking import decide
 from iqa_tui.policy.lifting import counts_of, presenting
 from iqa_tui.policy.protocols import CataloguePolicy, View
 from iqa_tui.session.reading import Reading
-from iqa_tui.session.replying import check, conclude, items_of, reply, view_of, words_for
+from iqa_tui.session.replying import conclude, items_of, reply, view_of, words_for
 from iqa_tui.text import counted
 
 if TYPE_CHECKING:
@@ -78,17 +78,7 @@ class Steering(Struct, frozen=True):
     def consult(self, turn: Turn, view: View, opening: str = "") -> Turn:
         """Let the policy reply."""
         domain = view.domain
-        decision = self.policy.decide(view)
-        try:
-            if not isinstance(decision, Decision):
-                raise IqaError(f"It returned {type(decision).__name__}, not a Decision.")
-            rows = tuple(int(row) for row in decision.rows[: self.list_cap])
-            decision = replace(decision, rows=rows)
-            check(domain, turn, decision)
-        except IqaError as error:
-            raise IqaError(
-                f"The policy {turn.policy} chose an impossible action. {error}"
-            ) from error
+        decision = decide(turn.policy, self.policy, view, self.list_cap)
         titles = domain.titles([row for row, _ in decision.leaders])
         turn = replace(
             turn,
