@@ -1,0 +1,200 @@
+"""`iqa-tui slu`: train, run and evaluate language understanding."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from iqa_tui.cli.common import (
+    EXISTING_PATH,
+    PATH,
+    example,
+    force_option,
+    json_option,
+    note,
+    print_json,
+    print_table,
+    progress,
+)
+from iqa_tui.errors import IqaError
+from iqa_tui.files import writing
+from iqa_tui.language.corpus import read_corpus
+from iqa_tui.text import counted
+
+if TYPE_CHECKING:
+    from iqa_tui.language.replay import Parse
+    from iqa_tui.learning.slu.evaluation import Accuracy, Evaluation
+
+_TEXT_WIDTH = 70
+
+corpus_argument = click.argument("corpus", type=EXISTING_PATH)
+model_option = click.option(
+    "--model",
+    type=EXISTING_PATH,
+    metavar="DIR",
+    help="A model from `slu train`. [default: bundled]",
+)
+domain_option = click.option(
+    "--domain", "domains", multiple=True, metavar="NAME", help="Only these domains. Repeatable."
+)
+
+
+@click.group(epilog=example("slu train train.jsonl --out my-model"))
+def slu() -> None:
+    """Train, run and evaluate language understanding."""
+
+
+@slu.command(
+    epilog=example(
+        "slu train train.jsonl --out my-model",
+        "slu train requests.jsonl --domain library --out my-model",
+    )
+)
+@click.argument("corpora", metavar="[CORPUS]...", nargs=-1, type=EXISTING_PATH)
+@click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder for the model.")
+@click.option(
+    "--domain",
+    "domains",
+    multiple=True,
+    metavar="NAME",
+    help="Use this domain's catalogue for the turns labelled with it. Repeatable.",
+)
+@click.option("--seed", type=click.IntRange(0, 2**30), default=0, show_default=True)
+@force_option
+def train(
+    corpora: tuple[Path, ...], out: Path, domains: tuple[str, ...], seed: int, force: bool
+) -> None:
+    """Train a model on labelled dialogues. With no corpus, rebuild the bundled one."""
+    if domains and not corpora:
+        raise IqaError("--domain needs a corpus with turns in that domain.")
+    dialogues = [dialogue for corpus in corpora for dialogue in read_corpus(corpus)]
+    with writing(out, force=force, folder=True) as folder, progress("Training") as report:
+        from iqa_tui.catalogue.domain import load_domains
+        from iqa_tui.language.model import save_model
+        from iqa_tui.learning.slu import bundled, training
+
+        if corpora:
+            catalogues = load_domains(domains) if domains else {}
+            model = training.train(dialogues, catalogues, seed=seed, report=report)
+        else:
+            model = bundled.train_bundled(seed=seed, report=report)
+        save_model(model, folder)
+    note(f"Saved a model of {counted(len(model.first_pass.domains), 'domain')} in {out}.")
+    if model.ranker is None and len(model.first_pass.domains) > 1:
+        note("The corpus is too small to train a ranker, so the first pass alone will choose.")
+
+
+@slu.command(epilog=example("slu parse test.jsonl --model my-model > predictions.jsonl"))
+@corpus_argument
+@model_option
+@domain_option
+def parse(corpus: Path, model: Path | None, domains: tuple[str, ...]) -> None:
+    """Print a corpus with the model's predictions. Only `text` and `after` are read."""
+    dialogues = read_corpus(corpus, labels=False)
+    from iqa_tui.language.replay import corpus_understander, parse_dialogue
+
+    understander = corpus_understander(model, domains)
+    for dialogue in dialogues:
+        turns = [_predicted(each) for each in parse_dialogue(understander, dialogue)]
+        click.echo(msgspec.json.encode({"id": dialogue.id, "turns": turns}))
+
+
+@slu.command(
+    "eval",
+    epilog=example("slu eval test.jsonl --model my-model", "slu eval asks.jsonl --domain library"),
+)
+@corpus_argument
+@model_option
+@domain_option
+@json_option
+def evaluate(corpus: Path, model: Path | None, domains: tuple[str, ...], as_json: bool) -> None:
+    """Score a model on a labelled corpus, with a confusion matrix and the worst errors."""
+    dialogues = read_corpus(corpus)
+    from iqa_tui.language.replay import corpus_understander, parse_dialogue
+    from iqa_tui.learning.slu import evaluation
+
+    understander = corpus_understander(model, domains)
+    parses: list[Parse] = []
+    with progress("Evaluating") as report:
+        for done, dialogue in enumerate(dialogues):
+            report(counted(len(dialogues), "dialogue"), done / len(dialogues))
+            parses += parse_dialogue(understander, dialogue)
+    result = evaluation.evaluate(parses)
+    if not any((result.domain, result.intent, result.act, result.spans, result.values)):
+        raise IqaError(f"{corpus} has no labels to score. Use `slu parse` to see predictions.")
+    if as_json:
+        print_json(result)
+    else:
+        _show(result)
+
+
+def _predicted(parse: "Parse") -> dict[str, Any]:
+    understood = parse.understanding
+    return {
+        "text": parse.turn.text,
+        "after": parse.turn.after,
+        "act": understood.act,
+        "domain": understood.domain,
+        "intent": parse.intent,
+        "slots": parse.slots,
+        "slu_domain": parse.slu_domain,
+        "hypotheses": [
+            {
+                "domain": each.domain,
+                "slu_score": round(each.slu_score, 4),
+                "score": round(each.score, 4),
+                "hits": each.hits,
+                "intent": each.intent,
+            }
+            for each in understood.hypotheses
+        ],
+    }
+
+
+def _show(result: "Evaluation") -> None:
+    accuracies = {
+        "domain": result.domain,
+        "domain before ranking": result.first_pass,
+        "intent": result.intent,
+        "act": result.act,
+    }
+    rows: list[Sequence[object]] = [
+        (
+            name,
+            f"{each.accuracy:.2f}% right",
+            f"{100 - each.accuracy:.2f}% error",
+            f"{each.turns:,}",
+        )
+        for name, each in accuracies.items()
+        if each
+    ]
+    rows += [
+        (name, f"{o.f1:.2f} F1", f"precision {o.precision}, recall {o.recall}", f"{o.labelled:,}")
+        for name, o in (("slot spans", result.spans), ("slot values", result.values))
+        if o
+    ]
+    print_table(("Measure", "Score", "", "Labels"), rows)
+    for name in ("domain", "act"):
+        if accuracy := accuracies[name]:
+            click.echo()
+            _show_confusion(name, accuracy)
+    if result.worst:
+        click.echo()
+        print_table(
+            ("Worst errors", "In", "Expected", "Predicted"),
+            [(m.text[:_TEXT_WIDTH], m.what, m.expected, m.predicted) for m in result.worst],
+        )
+
+
+def _show_confusion(name: str, accuracy: "Accuracy") -> None:
+    guesses = {guess for row in accuracy.confusion.values() for guess in row}
+    columns = [*accuracy.confusion, *sorted(guesses - set(accuracy.confusion))]
+    print_table(
+        (f"True {name} ↓  predicted →", *columns, "Right"),
+        [
+            (truth, *(row.get(guess, "·") for guess in columns), f"{accuracy.by_class[truth]:.1f}%")
+            for truth, row in accuracy.confusion.items()
+        ],
+    )

@@ -1,0 +1,163 @@
+"""From a tagger's spans and a catalogue's matches to the values that the user meant.
+
+A catalogue of names matches something in most sentences, and a tagger guesses at words that it has
+never seen, so each needs support: from the other, from a cue word, or from the question asked.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from iqa_tui.catalogue.matching import Mention
+from iqa_tui.dialogue.hypotheses import Span
+from iqa_tui.dialogue.state import Search
+from iqa_tui.language.glossary import Glossary
+from iqa_tui.language.negation import mark_negations
+from iqa_tui.language.utterance import Utterance
+
+SURE_MATCH = 0.8
+"""A weaker match counts only with support."""
+SURE_TAG = 0.6
+"""The probability that a tagged span needs to count as a value that the catalogue lacks."""
+_LONGEST_ANSWER = 6
+
+
+class Question(NamedTuple):
+    """What the system has just asked about this domain, and what the domain already holds."""
+
+    asks: str | None = None
+    confirms: str | None = None
+    search: Search | None = None
+
+
+def ground(
+    said: Utterance,
+    glossary: Glossary,
+    mentions: Sequence[Mention],
+    tagged: Sequence[Span],
+    question: Question,
+) -> tuple[Span, ...]:
+    """The turn's values in this domain: disjoint, in text order, resolved, and marked if negated."""
+    if said.stock_act is not None:
+        return _reply_as_value(said, glossary, mentions, question)
+    tagged = [span for span in tagged if span.slot in glossary.domain.slots]
+    candidates = [
+        (weight, Span(each.slot, each.start, each.end, each.value, each.score))
+        for each in mentions
+        if (weight := _weigh(each, said, glossary, tagged, question))
+    ]
+    candidates += filter(None, (_from_tag(span, said, glossary, mentions) for span in tagged))
+    spans: list[Span] = []
+    for _, span in sorted(candidates, key=lambda candidate: -candidate[0]):
+        if not any(_overlap(span, taken) for taken in spans):
+            spans.append(span)
+    if not spans:
+        spans = _unlisted_answer(said, glossary, question)
+    spans.sort(key=lambda span: span.start)
+    doubted = None
+    if question.confirms:
+        held = question.search.wanted if question.search else {}
+        doubted = question.confirms, held.get(question.confirms)
+    return mark_negations(said.text, spans, doubted)
+
+
+def is_ordinary(mention: Mention, said: Utterance, glossary: Glossary) -> bool:
+    """Whether these words could well have been said without the value in mind."""
+    if mention.ordinary:
+        return True
+    return mention.slot == glossary.name_slot and (
+        not said.content_within(mention.start, mention.end)
+        or glossary.is_keyword(said.text[mention.start : mention.end])
+    )
+
+
+def _weigh(
+    mention: Mention,
+    said: Utterance,
+    glossary: Glossary,
+    tagged: Sequence[Span],
+    question: Question,
+) -> float:
+    """How strong a claim a match has on its words. Zero rejects it."""
+    text, slot, start, end = said.text, mention.slot, mention.start, mention.end
+    length = end - start
+    covering = [span for span in tagged if 2 * _overlap(span, mention) > span.end - span.start]
+    agreed = any(span.slot == slot for span in covering)
+    asked = slot in (question.asks, question.confirms)
+    cued = glossary.cued_before(slot, text, start)
+    quoted = start > 0 and text[start - 1] in "\"“'‘" and text[end : end + 1] in tuple("\"”'’")
+    alone = said.words_outside(start, end) == 0
+    answers = asked and said.is_answer(start, end)
+    if is_ordinary(mention, said, glossary):
+        # A cue is not enough in "the song I heard", but is when nothing else follows the name.
+        introduced = cued and (said.ends_clause(end) or text[start].isupper())
+        if not (alone or quoted or introduced or covering or answers):
+            return 0
+    elif mention.score < SURE_MATCH:
+        if not (covering or cued or asked or not said.content_outside(start, end)):
+            return 0
+    elif glossary.is_keyword(text[start:end]) and not (agreed or asked):
+        return 0
+    support = 0.45 * cued + 0.35 * asked + 0.2 * agreed + 0.1 * glossary.cued_after(slot, text, end)
+    if question.search and question.search.wanted:
+        support += 0.25 * bool(glossary.count(question.search, ((slot, mention.value),)))
+    # Squaring the length lets a whole name beat its parts, whatever support they have.
+    return (length * mention.score) ** 2 * (1 + support) * (0.8 if mention.ordinary else 1)
+
+
+def _from_tag(
+    span: Span, said: Utterance, glossary: Glossary, mentions: Sequence[Mention]
+) -> tuple[float, Span] | None:
+    """A tagged span that the matcher did not find whole: a rough spelling, or a value it lacks."""
+    phrase = said.text[span.start : span.end]
+    inside = [each for each in mentions if _overlap(each, span)]
+    content = said.content_within(span.start, span.end)
+    if glossary.is_keyword(phrase) or not content:
+        return None
+    firm = [each for each in inside if each.score >= SURE_MATCH and not each.ordinary]
+    unmatched = [(a, b) for a, b in content if not any(m.start < b and a < m.end for m in firm)]
+    if not unmatched or any(2 * _overlap(each, span) > len(phrase) for each in firm):
+        return None
+    if (found := glossary.resolve(span.slot, phrase)) is not None:
+        return (len(phrase) * found[1]) ** 2, Span(span.slot, span.start, span.end, *found)
+    if span.confidence < (0.9 if firm else SURE_TAG):
+        return None
+    return (0.7 * len(phrase)) ** 2, span
+
+
+def _unlisted_answer(said: Utterance, glossary: Glossary, question: Question) -> list[Span]:
+    """Unknown words that answer the question or follow a cue, though no catalogue value matches."""
+    text = said.text
+    content = [(a, b) for a, b in said.content if not glossary.is_keyword(text[a:b])]
+    if not content:
+        return []
+    start, end = content[0][0], content[-1][1]
+    if len(said.words) - said.words_outside(start, end) > _LONGEST_ANSWER:
+        return []
+    slots = [
+        slot
+        for slot in glossary.domain.slots
+        if glossary.cued_before(slot, text, start) and not glossary.is_place_cue(text[:start])
+    ]
+    if question.asks and said.act_margin < 0 and said.is_answer(start, end):
+        slots = [question.asks] if question.asks in slots else [*slots, question.asks]
+    if not slots:
+        return []
+    value, confidence = glossary.resolve(slots[0], text[start:end]) or (None, 0.5)
+    return [Span(slots[0], start, end, value, confidence)]
+
+
+def _reply_as_value(
+    said: Utterance, glossary: Glossary, mentions: Sequence[Mention], question: Question
+) -> tuple[Span, ...]:
+    """A stock reply is a value only if it answers the question and is among the current hits."""
+    if not said.may_be_name:
+        return ()
+    for each in mentions:
+        fits = each.slot == question.asks and not said.words_outside(each.start, each.end)
+        if fits and glossary.count(question.search, ((each.slot, each.value),)):
+            return (Span(each.slot, each.start, each.end, each.value, each.score),)
+    return ()
+
+
+def _overlap(first: Span | Mention, second: Span | Mention) -> int:
+    return max(0, min(first.end, second.end) - max(first.start, second.start))

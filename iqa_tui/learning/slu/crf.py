@@ -1,0 +1,117 @@
+"""Fitting slot taggers with CRFsuite, and keeping their weights as arrays."""
+
+import random
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pycrfsuite
+
+from iqa_tui.catalogue.matching import Mention
+from iqa_tui.language.corpus import Turn
+from iqa_tui.language.tagger import OUTSIDE, Taggers, add_gazetteer
+from iqa_tui.language.words import MAX_CHARACTERS, Extent, token_features, tokens
+
+MOST_TURNS = 3_000
+"""A domain's tagger learns from at most this many turns, which bounds the training time."""
+MOST_SLOTS = 100
+_SETTINGS = {"c1": 0.02, "c2": 0.02, "feature.possible_transitions": True}
+
+
+class Example(NamedTuple):
+    text: str
+    spans: tuple[tuple[int, int, str], ...]
+    mentions: Sequence[Mention] = ()
+
+
+class Weights(NamedTuple):
+    labels: list[str]
+    states: dict[tuple[str, str], float]
+    transitions: dict[tuple[str, str], float]
+
+
+def example_of(turn: Turn, mentions: Sequence[Mention] = ()) -> Example | None:
+    """None unless we can tell where each of the turn's slots is."""
+    text, spans = turn.text[:MAX_CHARACTERS], []
+    if turn.slots is None or not tokens(text):
+        return None
+    for label in turn.slots:
+        if label.start is not None and label.end is not None:
+            spans.append((label.start, label.end, label.slot))
+        elif label.value and (start := text.lower().find(label.value.lower())) >= 0:
+            spans.append((start, start + len(label.value), label.slot))
+        else:
+            return None
+    return Example(text, tuple(spans), mentions)
+
+
+def sample(examples: Sequence[Example], most: int, seed: int) -> list[Example]:
+    """Distinct turns. If there are too many, those without slots are the first to go."""
+    distinct = list({(each.text, each.spans): each for each in examples}.values())
+    random.Random(seed).shuffle(distinct)
+    with_slots = [each for each in distinct if each.spans]
+    without = [each for each in distinct if not each.spans]
+    without = without[: max(most // 4, most - len(with_slots))]
+    return with_slots[: most - len(without)] + without
+
+
+def fit_crf(domain: str, examples: Sequence[Example], iterations: int) -> Weights | None:
+    """One domain's tagger, or None if it has no slots to learn."""
+    slots = sorted({slot for each in examples for _, _, slot in each.spans})
+    if not slots:  # CRFsuite can crash the process on empty data.
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "tagger"
+        train_crfsuite(domain, examples, slots, iterations, file)
+        tagger = pycrfsuite.Tagger()
+        with tagger.open(str(file)):
+            info = tagger.info()
+    names = {each: each[:2] + slots[int(each[2:])] for each in info.labels if each != OUTSIDE}
+    names = {OUTSIDE: OUTSIDE} | names if OUTSIDE in info.labels else names
+    return Weights(
+        list(names.values()),
+        {(feature, names[label]): w for (feature, label), w in info.state_features.items()},
+        {(names[a], names[b]): weight for (a, b), weight in info.transitions.items()},
+    )
+
+
+def train_crfsuite(
+    domain: str, examples: Sequence[Example], slots: Sequence[str], iterations: int, file: Path
+) -> None:
+    """Labels go in by number, as CRFsuite's dump could not be parsed with any name in it."""
+    trainer = pycrfsuite.Trainer("lbfgs", _SETTINGS | {"max_iterations": iterations}, verbose=False)
+    for text, spans, mentions in examples:
+        extents = tokens(text)
+        features = token_features(text, extents)
+        add_gazetteer(features, extents, domain, mentions)
+        trainer.append(features, _labels(extents, [(a, b, slots.index(s)) for a, b, s in spans]))
+    trainer.train(str(file))
+
+
+def _labels(extents: Sequence[Extent], spans: Sequence[tuple[int, int, int]]) -> list[str]:
+    labels = [OUTSIDE] * len(extents)
+    for start, end, slot in spans:
+        inside = [at for at, (a, b) in enumerate(extents) if a < end and start < b]
+        for at in inside:
+            labels[at] = f"{'B' if at == inside[0] else 'I'}-{slot}"
+    return labels
+
+
+def taggers_of(fitted: Mapping[str, Weights | None]) -> Taggers:
+    """Every domain's weights in one table."""
+    crfs = {domain: weights for domain, weights in fitted.items() if weights is not None}
+    features = sorted({"bias", *(feature for crf in crfs.values() for feature, _ in crf.states)})
+    row = {feature: at for at, feature in enumerate(features)}
+    sizes = [len(crf.labels) for crf in crfs.values()]
+    weights = np.zeros((len(features), sum(sizes)), np.float32)
+    transitions = np.zeros((len(crfs), max(sizes, default=0), max(sizes, default=0)), np.float32)
+    for at, crf in enumerate(crfs.values()):
+        column, start = {label: n for n, label in enumerate(crf.labels)}, sum(sizes[:at])
+        for (feature, label), weight in crf.states.items():
+            weights[row[feature], start + column[label]] = weight
+        for (before, after), weight in crf.transitions.items():
+            transitions[at, column[before], column[after]] = weight
+    labels = {domain: crf.labels for domain, crf in crfs.items()}
+    return Taggers(labels, features, weights, transitions)

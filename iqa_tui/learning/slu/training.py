@@ -1,0 +1,179 @@
+"""Training a whole model. The ranker learns by cross-fitting: from first passes that each lack
+the dialogues that they read, so that it sees the mistakes that the first pass will really make."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, cpu_count, delayed
+from msgspec.structs import replace
+
+from iqa_tui.catalogue.domain import Domain
+from iqa_tui.dialogue.acts import NO_DOMAIN
+from iqa_tui.errors import IqaError, unknown
+from iqa_tui.language.corpus import Dialogue
+from iqa_tui.language.first_pass import Reader
+from iqa_tui.language.glossary import Glossary
+from iqa_tui.language.model import FirstPass, General, Model, load_model
+from iqa_tui.learning.slu import crf
+from iqa_tui.learning.slu.first_pass import Calibration, calibrate, fit_svms
+from iqa_tui.learning.slu.material import Material, lay_out
+from iqa_tui.learning.slu.ranker import Lists, fit_ranker, ranking_lists, require_lightgbm
+from iqa_tui.learning.slu.replies import fit_replies
+
+Report = Callable[[str, float], None]
+
+FOLDS = 3
+_FEWEST_DIALOGUES = 30
+_PARALLEL_FROM = 4_000
+"""Turns. Below this, starting other processes costs more than it saves."""
+_TURNS_UNTHINNED = 8_000
+_MOST_KINDS = 12
+_MOST_WORKERS = 4
+_FULL_TAGGER = crf.MOST_TURNS, 60
+_QUICK_TAGGER = 800, 25
+"""Turns and iterations for a fold's tagger, which only has to give the ranker its signals."""
+
+
+def silent(stage: str, fraction: float) -> None:
+    """A `Report` that tells nobody."""
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A model that lacks only its ranker, and what the ranker needs."""
+
+    model: Model
+    held_out: list[Model]
+    """For each fold, a model that has not seen it. Empty if the corpus is too small."""
+    folds: list[list[Dialogue]]
+    material: Material
+    catalogues: Mapping[str, Domain]
+    kinds: list[str]
+    seed: int
+
+    def lists(self, models: Sequence[Model] | None = None) -> list[Lists]:
+        """The ranker's examples: each fold as one of `models` reads it."""
+        turns = len(self.material.turns)
+        thin = min(10, 1 + turns // _TURNS_UNTHINNED)
+        names = [name for name in self.model.first_pass.domains if name != NO_DOMAIN]
+        domains = {name: self.catalogues.get(name) for name in names}
+        jobs = [
+            delayed(_read_fold)(model, domains, half, self.kinds, thin, self.seed)
+            for model, fold in zip(models or self.held_out, self.folds, strict=False)
+            for half in (fold[::2], fold[1::2])
+        ]
+        return list(run_jobs(jobs, turns))
+
+    def ranked(self, lists: Sequence[Lists], without: Sequence[str] = ()) -> Model:
+        return replace(self.model, ranker=fit_ranker(lists, self.kinds, self.seed, without))
+
+
+def train(
+    dialogues: Sequence[Dialogue],
+    catalogues: Mapping[str, Domain] | None = None,
+    *,
+    seed: int = 0,
+    earlier: Sequence[Model] = (),
+    report: Report = silent,
+) -> Model:
+    """A model of the corpus's domains. Turns may lack any label.
+
+    With `earlier` models the ranker also learns from their first passes: the paper's HR-m.
+    """
+    fitted = fit(dialogues, catalogues or {}, seed=seed, report=report)
+    report("reading held-out dialogues", 0.6)
+    lists = fitted.lists()
+    for model in earlier:
+        lists += fitted.lists([model] * FOLDS)
+    report("training the ranker", 0.85)
+    return fitted.ranked(lists)
+
+
+def fit(
+    dialogues: Sequence[Dialogue],
+    catalogues: Mapping[str, Domain],
+    *,
+    seed: int = 0,
+    folds: Sequence[int] | None = None,
+    general: General | None = None,
+    report: Report = silent,
+) -> Fitted:
+    """Train everything that comes before the ranker. `folds` has a number for each dialogue."""
+    require_lightgbm()  # Better to fail now than after a minute's work.
+    _check_catalogues(dialogues, catalogues)
+    if general is None and catalogues:
+        general = load_model().general
+    if folds is None:
+        folds = [at % FOLDS for at in range(len(dialogues))]
+        random.Random(seed).shuffle(folds)
+    report("reading the corpus", 0.0)
+    material = lay_out(dialogues, folds, catalogues, general)
+    table = material.table
+    crossed = len(dialogues) >= _FEWEST_DIALOGUES and len(table.domains) > 1
+    left_out = [None, *range(FOLDS if crossed else 0)]
+    jobs = [job for fold in left_out for job in _jobs(material, fold, seed)]
+    results = []
+    for result in run_jobs(jobs, len(material.turns)):
+        results.append(result)
+        report("training classifiers and taggers", 0.1 + 0.5 * len(results) / len(jobs))
+    step = len(jobs) // len(left_out)
+    parts = [results[at : at + step] for at in range(0, len(jobs), step)]
+    calibration = calibrate(table, [part[0] for part in parts[1:]]) if crossed else Calibration()
+    models = []
+    for svms, replies, *crfs in parts:
+        taggers = crf.taggers_of(dict(zip(material.tagged, crfs, strict=True)))
+        first = FirstPass(table.domains, table.intents, svms, taggers, *calibration)
+        models.append(Model(first, None, replies, general, sorted(catalogues)))
+    counts = Counter(kind for turn in material.turns for kind in turn.after)
+    kinds = sorted(kind for kind, _ in counts.most_common(_MOST_KINDS))
+    by_fold = [[d for d, f in zip(dialogues, folds, strict=True) if f == k] for k in range(FOLDS)]
+    return Fitted(models[0], models[1:], by_fold, material, catalogues, kinds, seed)
+
+
+def run_jobs(jobs: Sequence[Any], turns: int) -> Iterator[Any]:
+    """The results of joblib's delayed calls, in order."""
+    workers = min(cpu_count(), _MOST_WORKERS) if turns >= _PARALLEL_FROM else 1
+    parallel = Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)
+    results: Iterator[Any] = parallel(jobs)
+    return results
+
+
+def _jobs(material: Material, left_out: int | None, seed: int) -> list[Any]:
+    """The SVMs, the act model, then each domain's tagger."""
+    chosen = np.asarray(material.table.fold != left_out)
+    turns = [turn for turn, keep in zip(material.turns, chosen, strict=True) if keep and turn.act]
+    most, iterations = _FULL_TAGGER if left_out is None else _QUICK_TAGGER
+    jobs = [delayed(fit_svms)(material.table, chosen), delayed(fit_replies)(turns)]
+    for name, examples in material.tagged.items():
+        kept = crf.sample([each for fold, each in examples if fold != left_out], most, seed)
+        jobs.append(delayed(crf.fit_crf)(name, kept, iterations))
+    return jobs
+
+
+def _read_fold(
+    model: Model,
+    domains: Mapping[str, Domain | None],
+    dialogues: Sequence[Dialogue],
+    kinds: Sequence[str],
+    thin: int,
+    seed: int,
+) -> Lists:
+    reader = Reader(model, {name: domain and Glossary(domain) for name, domain in domains.items()})
+    return ranking_lists(reader, dialogues, kinds, thin, seed)
+
+
+def _check_catalogues(dialogues: Sequence[Dialogue], catalogues: Mapping[str, Domain]) -> None:
+    turns = [turn for dialogue in dialogues for turn in dialogue.turns]
+    labelled = sorted({turn.domain for turn in turns if turn.domain})
+    for name, domain in catalogues.items():
+        if name not in labelled:
+            raise IqaError(
+                f"No turn has the domain {name!r}. The corpus has: {', '.join(labelled)}."
+            )
+        for slot in sorted({s.slot for t in turns if t.domain == name for s in t.slots or ()}):
+            if slot not in domain.slots:
+                raise unknown(f"slot of the {name} catalogue", slot, domain.slots)
