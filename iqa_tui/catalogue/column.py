@@ -1,5 +1,6 @@
 """One slot's column, dictionary-encoded in both directions."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,11 +13,15 @@ from iqa_tui.catalogue.ranges import bounds, number_in, spell
 from iqa_tui.catalogue.settings import SlotSettings
 
 _BLANKS = frozenset({"", "-", "–", "—", "?", "n/a", "#n/a", "null", "\\n"})
+_SUFFIXED = re.compile(r",(?! ?(?:Jr|Sr|Inc|Ltd|Ph\.?D|M\.D)\b)")
 
 
 def split_cell(cell: str, separator: str | None = None) -> list[str]:
     """The values in a cell, without marks that stand for nothing."""
-    values = map(str.strip, cell.split(separator)) if separator else [cell]
+    values = [cell]
+    if separator and separator in cell:
+        parts = _SUFFIXED.split(cell) if separator == "," else cell.split(separator)
+        values = [each.strip() for each in parts]
     return [value for value in values if value.lower() not in _BLANKS and value != "NaN"]
 
 
@@ -97,7 +102,9 @@ def encode_column(cells: Sequence[str], cell_of_row: Ints, slot: SlotSettings) -
         parts = [list(map(spell, each)) for each in amounts]
     else:
         # Spellings that differ only in case are one value, spelt as in its most frequent cell.
-        by_frequency = np.argsort(np.bincount(cell_of_row)[::-1], kind="stable")
+        by_frequency = np.argsort(
+            np.bincount(cell_of_row, minlength=len(cells))[::-1], kind="stable"
+        )
         rarest_first = (len(cells) - 1 - by_frequency).tolist()
         spelling = {value.casefold(): value for cell in rarest_first for value in parts[cell]}
         values = [spelling[folded] for folded in sorted(spelling)]

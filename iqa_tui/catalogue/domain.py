@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from iqa_tui.catalogue.matching import Matcher
-from iqa_tui.catalogue.registry import find_domains, read_settings
+from iqa_tui.catalogue.registry import find_domains, is_added, read_settings
 from iqa_tui.catalogue.settings import Settings
+from iqa_tui.catalogue.snapshot import current_snapshot
 from iqa_tui.catalogue.table import Catalogue
 
 _DETAIL_WIDTH = 60
@@ -21,6 +22,8 @@ class Domain:
     settings: Settings
     catalogue: Catalogue
     matcher: Matcher
+    notice: str | None = None
+    """Something that the user should be told, such as that the table's file is gone."""
 
     @property
     def slots(self) -> tuple[str, ...]:
@@ -78,11 +81,18 @@ def _brief(cell: str) -> str:
 
 
 def load_domain(folder: Path) -> Domain:
+    """Load a domain. An added one is indexed again first if its table or its slots have changed."""
     settings = read_settings(folder)
-    with (folder / settings.table).open(encoding="utf-8", newline="") as file:
-        columns = {name: cells for name, *cells in zip(*csv.reader(file), strict=True)}
-    catalogue = Catalogue.build(columns, settings.slots)
-    return Domain(folder.name, folder, settings, catalogue, Matcher(catalogue, settings))
+    if is_added(folder):
+        snapshot, notice = current_snapshot(folder, settings)
+        catalogue, lexicon = snapshot.catalogue, snapshot.lexicon
+    else:
+        # A bundled table is small and clean, so it needs neither DuckDB nor a stored index.
+        with (folder / settings.table).open(encoding="utf-8", newline="") as file:
+            columns = {name: cells for name, *cells in zip(*csv.reader(file), strict=True)}
+        catalogue, lexicon, notice = Catalogue.build(columns, settings.slots), None, None
+    matcher = Matcher(catalogue, settings, lexicon)
+    return Domain(folder.name, folder, settings, catalogue, matcher, notice)
 
 
 def load_domains(names: Sequence[str] = ()) -> dict[str, Domain]:

@@ -1,7 +1,7 @@
 """Building the indexes that matching reads: of a catalogue's values, and of their synonyms."""
 
 import tomllib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 
@@ -48,18 +48,16 @@ def sort_of(values: Sequence[str], *, names_rows: bool = False) -> Sort:
     sample = [words(value) for value in values[:: len(values) // 60 + 1]]
     if not sample:
         return Sort.NAME
-    personal = sum(
-        2 <= len(said) <= 4 and min(each.use for each in said[-2:]) > Use.COMMON
-        and max(each.use for each in said) is Use.RARE
-        for said in sample
-    )  # fmt: skip
-    if personal > 0.55 * len(sample):
+    names = [said for said in sample if 2 <= len(said) <= 4 and said[-1].plain.isalpha()]
+    # Among many values that repeat, people are mixed with bands and have names such as King.
+    needed = any if len(values) > _FEW and not names_rows else all
+    if sum(needed(said[i].use is Use.RARE for i in (0, -1)) for said in names) > len(sample) / 2:
         return Sort.PERSON
     brief = sum(map(len, sample)) < 1.5 * len(sample) and len(values) < 10 * _FEW
     return Sort.CATEGORY if not names_rows and (brief or len(values) <= _FEW) else Sort.NAME
 
 
-def index_values(slots: Slots) -> Lexicon:
+def index_values(slots: Slots, report: Callable[[float], None] = lambda _: None) -> Lexicon:
     phrases = (
         phrase
         for slot, (column, sort) in enumerate(zip(slots.columns, slots.sorts, strict=True))
@@ -67,7 +65,7 @@ def index_values(slots: Slots) -> Lexicon:
         for code, value in enumerate(column.values)
         for phrase in ways_to_say(value, slot, code, sort)
     )
-    return _index(phrases, slots)
+    return _index(phrases, slots, report)
 
 
 def index_synonyms(slots: Slots, settings: Settings) -> Lexicon:
@@ -99,7 +97,9 @@ def _synonyms() -> dict[str, list[str]]:
     return {_gist(text): group for line in groups if (group := line.split(", ")) for text in group}
 
 
-def _index(phrases: Iterable[Phrase], slots: Slots) -> Lexicon:
+def _index(
+    phrases: Iterable[Phrase], slots: Slots, report: Callable[[float], None] = lambda _: None
+) -> Lexicon:
     nothing = np.empty(0, np.int32)
     parts = [(np.empty(0, np.uint64), np.empty(0, ENTRY), nothing)]
     places, holders = [nothing], [nothing]
@@ -107,6 +107,7 @@ def _index(phrases: Iterable[Phrase], slots: Slots) -> Lexicon:
     remaining = iter(phrases)
     while chunk := list(islice(remaining, _BATCH)):
         batch = Batch(chunk, slots.sorts)
+        report((slots.starts[chunk[0].slot] + chunk[0].code) / slots.starts[-1])
         keys, entries = batch.entries()
         rows = slots.counts[slots.starts[entries["slot"]] + entries["code"]]
         parts.append((keys, entries, rows.astype(np.int32)))

@@ -139,6 +139,7 @@ class Batch:
         exact = run_keys([each.plain for each in self.words], first, last)
         singular = run_keys([each.singular for each in self.words], first, last)
         differs, loose = singular != exact, self._sort[owner] == Sort.CATEGORY
+        loose &= self._score[owner] == 1  # Not synonyms: "pricey" must not make "price" a value.
         others = np.concatenate([entries[differs], entries[loose]])
         others["traits"] |= Trait.INFLECTED.value
         roots = root_keys(self.words, first[loose], last[loose])

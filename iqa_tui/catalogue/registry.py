@@ -1,6 +1,7 @@
 """Finding domains and reading their settings. Runs before the first paint, so without numpy."""
 
 import re
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -35,6 +36,16 @@ def is_added(folder: Path) -> bool:
     return folder.parent.name == ADDED
 
 
+def remove_domain(name: str) -> None:
+    """Delete an added domain. Its table and its logged sessions stay."""
+    [folder] = find_domains([name]).values()
+    if not is_added(folder):
+        raise IqaError(f"{folder.name!r} is a bundled domain, and cannot be removed.")
+    # Moved aside first, so that an interruption cannot leave half of it.
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
+        folder.rename(Path(scratch) / folder.name)
+
+
 def read_settings(folder: Path) -> Settings:
     path = folder / SETTINGS_FILE
     settings = read_document(path, Settings, what="domain settings file")
@@ -48,8 +59,6 @@ def _fault(settings: Settings) -> str | None:
     slots = settings.slots
     if not MIN_SLOTS <= len(slots) <= MAX_SLOTS:
         return f"a domain has {MIN_SLOTS} to {MAX_SLOTS} slots, and this has {len(slots)}."
-    if settings.name_slot not in slots:
-        return f"name_slot must be one of the slots: {', '.join(slots)}."
     for name, slot in slots.items():
         if not re.fullmatch(r"[^{}]*\{\}[^{}]*", slot.phrase):
             return f"the phrase of {name!r} needs one {{}} for the value, and no other braces."

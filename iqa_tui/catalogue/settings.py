@@ -33,11 +33,13 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     source_table: str | None = None
     """The sheet of a workbook, or the table of a database."""
     query: str | None = None
+    encoding: str | None = None
     item: _Text
     items: _Text
     topic: _Text
     sense: _Text
     name_slot: str
+    """The column that names a row. It is a slot too, unless the user left it out."""
     show: tuple[str, ...] = ()
     keywords: tuple[_Text, ...] = ()
     examples: tuple[_Text, ...] = ()

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,21 @@ Rows = Ints
 _GLANCE = 64
 
 
+class Cells(NamedTuple):
+    """A column as its distinct cells, and each row's place among them."""
+
+    distinct: Sequence[str]
+    of_row: Ints
+
+    @classmethod
+    def of(cls, cells: Sequence[str]) -> "Cells":
+        places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+        return cls(list(places), np.fromiter(map(places.__getitem__, cells), np.int32, len(cells)))
+
+    def keeping(self, rows: NDArray[np.bool_]) -> "Cells":
+        return Cells(self.distinct, self.of_row[rows])
+
+
 class Catalogue:
     """A table that is read only. It holds nothing but arrays, so it can be mapped from a file."""
 
@@ -25,8 +41,8 @@ class Catalogue:
         self.columns = tuple(Strings(part("header", arrays)))
         self.fingerprint = arrays["digest"].tobytes().hex()
         self.size = len(arrays["cells/0/of_row"])
-        self._cells = {
-            name: (Strings(part(f"cells/{place}", arrays)), arrays[f"cells/{place}/of_row"])
+        self.cells = {
+            name: Cells(Strings(part(f"cells/{place}", arrays)), arrays[f"cells/{place}/of_row"])
             for place, name in enumerate(self.columns)
         }
         self._slots = {
@@ -39,16 +55,15 @@ class Catalogue:
 
     @classmethod
     def build(
-        cls, columns: Mapping[str, Sequence[str]], slots: Mapping[str, SlotSettings]
+        cls, columns: Mapping[str, Sequence[str] | Cells], slots: Mapping[str, SlotSettings]
     ) -> "Catalogue":
         """Encode a table given as each column's cells."""
         arrays = nested("header", pack(list(columns)))
         for place, (name, cells) in enumerate(columns.items()):
-            distinct = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-            of_row = np.fromiter(map(distinct.__getitem__, cells), np.int32, len(cells))
-            arrays |= nested(f"cells/{place}", pack(list(distinct)) | {"of_row": of_row})
+            distinct, of_row = cells if isinstance(cells, Cells) else Cells.of(cells)
+            arrays |= nested(f"cells/{place}", pack(distinct) | {"of_row": of_row})
             if name in slots:
-                encoded = encode_column(list(distinct), of_row, slots[name])
+                encoded = encode_column(distinct, of_row, slots[name])
                 arrays |= nested(f"slot/{place}", encoded)
         digest = hashlib.sha256()
         for array in arrays.values():
@@ -64,7 +79,7 @@ class Catalogue:
 
     def row(self, row: int) -> dict[str, str]:
         """A row's cells as they were written."""
-        return {name: cells[of_row[row]] for name, (cells, of_row) in self._cells.items()}
+        return {name: cells[of_row[row]] for name, (cells, of_row) in self.cells.items()}
 
     def cell(self, row: int, slot: str) -> tuple[str, ...]:
         """A row's values for a slot, in the spelling that `select` takes."""

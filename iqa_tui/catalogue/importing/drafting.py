@@ -1,0 +1,208 @@
+"""A new domain's first settings: its wording, and the commented file that holds them."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+
+import tomli_w
+
+from iqa_tui.catalogue.column import split_cell
+from iqa_tui.catalogue.importing.headings import (
+    heading_words,
+    label_of,
+    names_item,
+    role_of,
+    spoken,
+    thing_named,
+)
+from iqa_tui.catalogue.importing.profile import Profile
+from iqa_tui.catalogue.importing.proposal import Proposal, chance_known, is_flag
+from iqa_tui.catalogue.importing.source import Source
+from iqa_tui.catalogue.ranges import number_in, spell
+from iqa_tui.catalogue.settings import Settings, SlotSettings
+from iqa_tui.catalogue.words import Use, word
+
+_SHOWN = 3
+
+
+def draft_settings(
+    name: str, source: Source, proposal: Proposal, item: str | None, known: Mapping[str, float]
+) -> Settings:
+    nouns = (item and [item]) or _nouns(name, source, proposal)
+    item, items = nouns[0], _plural(nouns[0])
+    slots = {}
+    for slot in proposal.slots:
+        column = proposal.profiles[slot]
+        if slot == proposal.name_column:
+            slots[slot] = _name_slot(column, item, known.get(slot, 0.5))
+        else:
+            slots[slot] = _slot(column, item, items, known.get(slot, chance_known(column)))
+    others = [slot for slot in slots if slot != proposal.name_column]
+    # Details that tell items apart best: many-valued text first, then numbers.
+    others.sort(key=lambda s: (slots[s].kind == "number", len(proposal.profiles[s].values) < 50))
+    keywords = [form for noun in nouns for form in (noun, _plural(noun))]
+    return Settings(
+        table=str(source.path),
+        source_table=None if source.query else source.table,
+        query=source.query,
+        encoding=source.encoding,
+        item=item,
+        items=items,
+        topic=items if item != "item" else f"items in {name}",
+        sense=f"the {item} in {name}",
+        name_slot=proposal.name_column,
+        show=tuple(others[:_SHOWN]),
+        keywords=tuple(dict.fromkeys([*keywords, " ".join(re.split("[-_]+", name)).strip()])),
+        examples=_examples(proposal, slots, items),
+        slots=slots,
+    )
+
+
+def _nouns(name: str, source: Source, proposal: Proposal) -> list[str]:
+    """What a row is called, from the first clue that names a familiar thing or is a plural."""
+    first_column = next(iter(proposal.profiles))
+    clues = [proposal.name_column, source.table or "", name, source.path.stem]
+    clues += [first_column] * (heading_words(first_column)[-1:] == ("id",))
+    for clue in clues:
+        if nouns := thing_named(clue):
+            return nouns
+    for clue in clues[1:]:
+        for each in reversed(spoken(clue)):
+            if re.fullmatch(r"[a-z]{2,}[^\Wsui\d]s", each) and word(each).use > Use.CHAT:
+                return [re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|s$", "", re.sub("ies$", "y", each))]
+    *thing, _ = spoken(proposal.name_column) or [""]
+    return [
+        thing[-1] if thing and names_item(proposal.name_column) and thing[-1] != "full" else "item"
+    ]
+
+
+def _plural(noun: str) -> str:
+    if noun in ("person", "series"):
+        return noun.replace("person", "people")
+    if re.search("[^aeiou]y$", noun):
+        return f"{noun[:-1]}ies"
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def _name_slot(column: Profile, item: str, known: float) -> SlotSettings:
+    label = "title" if "title" in heading_words(column.name) else "name"
+    return SlotSettings(
+        ask=(f"What is the {item} called?", f"Do you know its {label}?"),
+        phrase=f"the {_braceless(item)} {{}}",
+        words=tuple(dict.fromkeys((label, "name", "title", f"{item} {label}"))),
+        known=known,
+    )
+
+
+def _slot(column: Profile, item: str, items: str, known: float) -> SlotSettings:
+    label = _braceless(label_of(column.name))
+    if column.separator:  # One of the "genres" is asked for.
+        label = re.sub(r"(?<=[^su])s$", "", re.sub("ies$", "y", label))
+
+    def worded(template: str) -> str:
+        for field, text in (("{label}", label), ("{items}", items), ("{item}", item)):
+            template = template.replace(field, _braceless(text))
+        return template
+
+    role = role_of(column.name)
+    ask: Sequence[str] = ("Which {label} would you like?", "Do you have any {label} in mind?")
+    phrase = "the {label} {}"
+    synonyms: dict[str, tuple[str, ...]] = {}
+    numeric = column.numeric and not is_flag(column)
+    if is_flag(column):
+        ask, phrase, role = (
+            ("{label}: with or without?".replace("{label}", label.capitalize()),),
+            "{label}: {}",
+            None,
+        )
+        for value in column.values:
+            having = value.lower()[0] in "1ty"
+            ways = (label, f"with {label}") if having else (f"no {label}", f"without {label}")
+            synonyms[value] = (*ways, "with" if having else "without")
+    elif numeric:
+        ask = ("What about the {label}? A range is fine.", "Any limit on the {label}?")
+        phrase = (role and role.number_phrase) or "{label} {}"
+    elif role:
+        phrase = role.phrase
+    return SlotSettings(
+        ask=tuple(map(worded, (role and role.ask) or ask)),
+        phrase=worded(phrase),
+        words=tuple(dict.fromkeys((label, *(role.words if role else ())))),
+        known=known,
+        separator=column.separator,
+        shares=role.shares if role and not numeric else None,
+        synonyms=synonyms,
+        kind="number" if numeric else "text",
+    )
+
+
+def _braceless(text: str) -> str:
+    return text.replace("{", "(").replace("}", ")")
+
+
+def _examples(proposal: Proposal, slots: Mapping[str, SlotSettings], items: str) -> tuple[str, ...]:
+    """Requests made of real values, so that each has hits."""
+    examples = []
+    frames = ["I'm looking for {}", "Show me {}", "I'd like {}"]
+    for name, slot in sorted(slots.items(), key=lambda each: each[1].kind == "number"):
+        column = proposal.profiles[name]
+        values = [value for value, _ in column.values.most_common(20)]
+        if name == proposal.name_column:
+            values = column.filled[:20]
+        elif slot.kind == "number":
+            values = [spell(n) for n in map(number_in, values) if n is not None]
+        if frames and (brief := [v for v in values if 3 < len(v) < 30 and split_cell(v)]):
+            said = slot.phrase.format(brief[0])
+            if items not in said and name != proposal.name_column:
+                said = f"{items} {'in' if slot.phrase.startswith('the {}') else 'with'} {said}"
+            examples.append(frames.pop(0).format(said))
+    return tuple(examples)
+
+
+def settings_text(settings: Settings) -> str:
+    """The settings as TOML, with a comment on each thing that a person may want to edit."""
+    lines = [
+        "# Edits here, and changes to the table, take effect at the next start.",
+        *_entries(settings, "format table source_table encoding query"),
+        "",
+        '# What a row is called. `topic` completes "I can help you find ...".',
+        *_entries(settings, "item items topic sense"),
+        "# The column that names a row, and the columns listed beside it.",
+        *_entries(settings, "name_slot show"),
+        "# Words that ask for this domain, and requests to show on the empty screen.",
+        *_entries(settings, "keywords examples"),
+        f'# More ways to ask, such as "(got|have you) anything for {{{next(iter(settings.slots))}}}".',
+        *_entries(settings, "phrasings"),
+        "",
+        "# Slots are asked in this order. Move a section, delete one, or add one for another column.",
+        '#   phrase     completes "Okay, ..."; {} is the value',
+        "#   words      what people call the slot; the first is its label",
+        "#   known      the chance that a user knows it for the item that they want",
+        '#   kind       "number" takes ranges; "text" is matched as written',
+        "#   separator  splits a cell that holds several values",
+        '#   synonyms   other ways to say a value: { "science fiction" = ["sf", "space opera"] }',
+    ]
+    for name, slot in settings.slots.items():
+        lines += ["", tomli_w.dumps({"slots": {name: {}}}).strip()]
+        lines += _entries(slot, "ask phrase words known kind separator shares")
+        pairs = ", ".join(
+            f"{_toml(value)} = {_toml(ways)}" for value, ways in slot.synonyms.items()
+        )
+        lines += [f"synonyms = {{ {pairs} }}"] if pairs else []
+    return "\n".join(lines) + "\n"
+
+
+def _entries(record: Settings | SlotSettings, fields: str) -> list[str]:
+    values = {field: getattr(record, field) for field in fields.split()}
+    return [
+        f"{field} = {_toml(value)}"
+        if isinstance(value, tuple) and len(_toml(value)) < 88
+        else tomli_w.dumps({field: value}, multiline_strings=True).strip()
+        for field, value in values.items()
+        if value is not None
+    ]
+
+
+def _toml(value: object) -> str:
+    """On one line, which tomli-w never gives a list. JSON's strings and lists are valid TOML."""
+    return json.dumps(value, ensure_ascii=False)

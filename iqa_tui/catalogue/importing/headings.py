@@ -1,0 +1,94 @@
+"""What a column's heading says about it, from the tables in english/headings.toml."""
+
+import re
+from functools import cache
+
+import msgspec
+from msgspec import Struct
+
+from iqa_tui.catalogue.words import ENGLISH, Use, word, words
+
+_HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z])(?=\d)")
+
+
+class Role(Struct, frozen=True):
+    """A familiar kind of column, and how people speak of it."""
+
+    headings: str
+    phrase: str
+    known: float
+    number_phrase: str = ""
+    ask: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    shares: str | None = None
+
+
+class Headings(Struct, frozen=True):
+    naming: str
+    noise: str
+    things: tuple[str, ...]
+    passed_over: dict[str, str]
+    measures: str
+    roles: tuple[Role, ...]
+
+
+@cache
+def headings() -> Headings:
+    return msgspec.toml.decode((ENGLISH / "headings.toml").read_bytes(), type=Headings)
+
+
+def spoken(heading: str) -> list[str]:
+    """A heading as words: "UnitPrice", "unit_price" and "unitprice" are all unit price."""
+    found = re.findall(r"[^\W_]+", _HUMPS.sub(" ", heading))
+    return [half for each in found for half in _halves(each.lower())]
+
+
+def _halves(compound: str) -> list[str]:
+    if word(compound).use is Use.RARE:
+        for cut in range(3, len(compound) - 3):
+            halves = [compound[:cut], compound[cut:]]
+            if all(word(half).use < Use.RARE for half in halves):
+                return halves
+    return [compound]
+
+
+def heading_words(heading: str) -> tuple[str, ...]:
+    """Its words in the singular, for comparing."""
+    return tuple(word(each).singular for each in spoken(heading))
+
+
+def among(said: tuple[str, ...], listed: str) -> bool:
+    """Whether any of these words of a heading is in a list from the tables."""
+    return not set(said).isdisjoint(each.singular for each in words(listed))
+
+
+def names_item(heading: str) -> bool:
+    return among(heading_words(heading)[-1:], headings().naming)
+
+
+def label_of(heading: str) -> str:
+    """What to call a column in a sentence."""
+    kept = [each for each in spoken(heading) if each not in headings().noise.split()]
+    if len(kept) > 1 and kept[-1] == "name" and role_of(" ".join(kept[:-1])):
+        kept.pop()
+    return " ".join(kept) or heading
+
+
+def role_of(heading: str) -> Role | None:
+    """The last word that has a role decides: an album's year is a year."""
+    for each in reversed(heading_words(heading)):
+        for role in headings().roles:
+            if among((each,), role.headings):
+                return role
+    return None
+
+
+def thing_named(name: str) -> list[str] | None:
+    """The words for a familiar kind of item, if a name holds one: "top-films" gives film, movie."""
+    for each in reversed(heading_words(name)):
+        for line in headings().things:
+            nouns = line.split(", ")
+            for noun in nouns:
+                if word(noun).singular == each:
+                    return [noun, *(other for other in nouns if other != noun)]
+    return None
