@@ -18,6 +18,12 @@ from iqa_tui.cli.common import (
     progress,
 )
 from iqa_tui.cli.conditions import ConditionChoice, condition_options
+from iqa_tui.cli.policy_catalogue import (
+    catalogue_cells,
+    catalogue_options,
+    chosen_domain,
+    print_notes,
+)
 from iqa_tui.cli.policy_options import complete_policy, jobs_option, seed_option
 from iqa_tui.dialogue.objective import CONDITIONS
 from iqa_tui.files import writing
@@ -33,6 +39,7 @@ if TYPE_CHECKING:
     epilog=example(
         "policy eval rl_hinoise hand_tuned optimal",
         "policy eval rl_matched mine:Cautious --condition all --out dialogues.csv",
+        "policy eval belief hand_tuned give_up --domain music",
     ),
 )
 @click.argument(
@@ -43,7 +50,11 @@ if TYPE_CHECKING:
     "--dialogues",
     type=click.IntRange(2),
     metavar="N",
-    help="Test dialogues for each policy and condition.  [default: 10,000]",
+    help="Test dialogues for each policy and condition.  [default: 10,000; 2,000 on a domain]",
+)
+@catalogue_options(cap_default="tuned for each count policy")
+@click.option(
+    "--words", is_flag=True, help="With --domain: speak, mishear and understand, and show the cost."
 )
 @seed_option
 @jobs_option
@@ -54,6 +65,10 @@ def evaluate(
     names: tuple[str, ...],
     choice: ConditionChoice,
     dialogues: int | None,
+    domain: str | None,
+    no_rules: bool,
+    list_cap: int | None,
+    words: bool,
     seed: int,
     jobs: int | None,
     out: Path | None,
@@ -70,11 +85,19 @@ def evaluate(
 
     trained_in = [found for name in names if (found := describe(name).condition)]
     conditions = choice.resolve_all(trained_in[0] if trained_in else None)
+    searched = chosen_domain(domain, choice, no_rules=no_rules, list_cap=list_cap, words=words)
     with (
         writing(out, force=force) if out else nullcontext() as draft,
         progress("Evaluating") as report,
     ):
-        runs = run_named(names, conditions, dialogues or 10_000, seed, jobs or 1, report)
+        if searched:
+            from iqa_tui.learning.catalogue_evaluation import Trial, distinct, run_on_catalogue
+
+            trial = Trial(searched, dialogues or 2_000, seed, not no_rules, list_cap, words)
+            named = [(name, None) for name in names]
+            runs = run_on_catalogue(named, distinct(conditions), trial, jobs or 1, report)
+        else:
+            runs = run_named(names, conditions, dialogues or 10_000, seed, jobs or 1, report)
         if draft:
             write_dialogues(draft, runs)
     (print_json if as_json else print_results)(summarise(runs))
@@ -86,8 +109,11 @@ def print_results(results: Sequence["Result"]) -> None:
     for number, group in enumerate(groups):
         first = group[0]
         heading = f"{first.condition}: {counted(first.dialogues, 'dialogue')}, {first.scoring}"
+        if first.catalogue:
+            heading += f" on {first.catalogue.domain}"
         click.echo("\n" * bool(number) + printable(heading))
         _print_rows([_cells(result) for result in group])
+        print_notes(group)
     if len(groups) > 1:
         click.echo(f"\nOver {len(groups)} conditions")
         _print_rows([_overall(each) for each in zip(*groups, strict=True)])
@@ -112,6 +138,7 @@ def _cells(result: "Result") -> dict[str, str]:
         "turns": f"{result.turns:.1f}",
         "items": f"{result.items:.1f}",
         "success": f"{result.success:.1%}",
+        **(catalogue_cells(result.catalogue) if result.catalogue else {}),
         "vs first": versus,
         "p": p,
     }

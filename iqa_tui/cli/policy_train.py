@@ -8,6 +8,7 @@ import click
 
 from iqa_tui.cli.common import PATH, example, force_option, note
 from iqa_tui.cli.conditions import ConditionChoice, condition_options
+from iqa_tui.cli.policy_catalogue import catalogue_options, chosen_domain
 from iqa_tui.cli.policy_options import seed_option
 from iqa_tui.errors import IqaError
 from iqa_tui.files import writing
@@ -25,6 +26,7 @@ _INTERRUPTED = 130
     epilog=example(
         "policy train --condition random_hinoise_lowhit_hiturn --out mine.json",
         "policy train --noise 0.35 --user reluctant --recipe paper --out mine.json",
+        "policy train --domain music --out music.json",
     )
 )
 @condition_options(slots=True)
@@ -34,10 +36,20 @@ _INTERRUPTED = 130
     default="default",
     help="Batched SARSA(λ) with richer features, or the paper's own settings.",
 )
+@catalogue_options(cap_default="100")
 @seed_option
 @click.option("--out", type=PATH, required=True, help="The policy file to write (JSON).")
 @force_option
-def train(choice: ConditionChoice, recipe: str, seed: int, out: Path, force: bool) -> None:
+def train(
+    choice: ConditionChoice,
+    recipe: str,
+    domain: str | None,
+    no_rules: bool,
+    list_cap: int | None,
+    seed: int,
+    out: Path,
+    force: bool,
+) -> None:
     """Learn a policy from simulated dialogues.
 
     Ctrl-C stops early and keeps the best policy so far.
@@ -48,10 +60,24 @@ def train(choice: ConditionChoice, recipe: str, seed: int, out: Path, force: boo
     from iqa_tui.policy.registry import load_count_policy
 
     condition = choice.resolve()
-    stored = train_into(out, force, RECIPES[recipe](condition, seed))
-    reward = exactly(load_count_policy(str(out.resolve()), condition), condition).reward
-    regret = max(0.0, solve(condition).expected_reward - reward)
-    click.echo(f"Exact reward {reward:.2f} in {printable(condition.name)}, regret {regret:.2f}.")
+    if searched := chosen_domain(domain, choice, no_rules=no_rules, list_cap=list_cap):
+        from iqa_tui.learning import catalogue_training
+        from iqa_tui.learning.catalogue_evaluation import Trial, run_one
+
+        if recipe != "default":
+            raise IqaError(f"The {recipe} recipe is for the simulated databases, not for --domain.")
+        rules = not no_rules
+        steps = catalogue_training.train(searched, condition, seed, rules=rules, list_cap=list_cap)
+        stored = train_into(out, force, steps)
+        trial = Trial(searched, seed=seed, rules=rules, list_cap=list_cap or 100)
+        reward = run_one(out.name, stored.build(), condition, trial).outcomes.reward.mean()
+        click.echo(f"True-success reward {reward:.2f} over {trial.dialogues:,} test dialogues.")
+    else:
+        stored = train_into(out, force, RECIPES[recipe](condition, seed))
+        reward = exactly(load_count_policy(str(out.resolve()), condition), condition).reward
+        regret = max(0.0, solve(condition).expected_reward - reward)
+        name = printable(condition.name)
+        click.echo(f"Exact reward {reward:.2f} in {name}, regret {regret:.2f}.")
     if stored.training.interrupted:
         raise SystemExit(_INTERRUPTED)
 

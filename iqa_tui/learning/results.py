@@ -8,9 +8,22 @@ from typing import Literal
 from msgspec import Struct
 
 from iqa_tui.learning.statistics import Estimate, Interval, mean_of, paired
+from iqa_tui.policy.threshold import ThresholdPolicy
 from iqa_tui.simulation.outcomes import Outcomes
 
 Scoring = Literal["expected completion", "true success"]
+
+
+class OnCatalogue(Struct, frozen=True):
+    """What a run on a real catalogue adds."""
+
+    domain: str
+    list_cap: int | None
+    thresholds: ThresholdPolicy | None
+    overruled: dict[str, float]
+    """The share of decisions that each rule of the adapter changed."""
+    words_cost: Estimate | None = None
+    """For a run in words, the reward lost against the same goals in acts."""
 
 
 class Run(Struct, frozen=True):
@@ -22,6 +35,7 @@ class Run(Struct, frozen=True):
     exact_reward: float | None = None
     optimal_reward: float | None = None
     scoring: Scoring = "expected completion"
+    catalogue: OnCatalogue | None = None
 
 
 class Result(Struct, frozen=True):
@@ -43,6 +57,7 @@ class Result(Struct, frozen=True):
     """The first policy of the comparison."""
     difference: Estimate | None
     """This policy's reward less that of `versus`, paired by dialogue. `p` is uncorrected."""
+    catalogue: OnCatalogue | None = None
 
 
 def summarise(runs: Sequence[Run]) -> list[Result]:
@@ -70,6 +85,7 @@ def summarise(runs: Sequence[Run]) -> list[Result]:
                 scoring=run.scoring,
                 versus=None if run is first else first.policy,
                 difference=None if run is first else paired(outcomes.reward, first.outcomes.reward),
+                catalogue=run.catalogue,
             )
         )
     return results

@@ -143,16 +143,17 @@ class World:
         return counts
 
     def step(self, state: State, wish: Act, turn: int, condition: Condition) -> Step:
-        view = self._view(state.search, turn, condition)
-        decision = self._adapter.carry_out(view, state.options, wish)
-        step = Step(state.search, decision, self.seeker)
-        state.steps[wish, turn >= condition.turn_cap] = step
+        key = wish, turn >= condition.turn_cap
+        if (step := state.steps.get(key)) is None:
+            view = self._view(state.search, turn, condition)
+            decision = self._adapter.carry_out(view, state.options, wish)
+            step = state.steps[key] = Step(state.search, decision, self.seeker)
         return step
 
     def play_counts(self, policy: CountPolicy, condition: Condition, draw: Draw) -> Played:
         """Ask the policy at every turn, so it may keep memory or draw lots."""
         endings, overruled = list[Ending](), Counter[str]()
-        answer, noise, cap = self.seeker.answer, condition.noise, condition.turn_cap
+        answer, noise = self.seeker.answer, condition.noise
         for goal, luck, place in self.dialogues(draw):
             step, turn = self.greeting, 1
             while prompt := step.prompt:
@@ -160,9 +161,7 @@ class World:
                 state = step.states.get(move) or self.follow(step, move, condition)
                 turn += 1
                 wish = consult(policy, state.counts.get(turn) or self.counts(state, turn))
-                step = state.steps.get((wish, turn >= cap)) or self.step(
-                    state, wish, turn, condition
-                )
+                step = self.step(state, wish, turn, condition)
                 if rule := step.decision.overruled:
                     overruled[rule] += 1
             endings.append(step.ending(turn, goal))
