@@ -110,13 +110,19 @@ def find_condition(name: str) -> Condition:
     raise unknown("condition", name, CONDITIONS)
 
 
+_TERMS = [key for key, value in asdict(DEFAULT_CONDITION).items() if isinstance(value, int | float)]
+
+
 def adjusted(base: Condition, user: UserModel | None = None, **terms: float | None) -> Condition:
     """`base` with these terms changed, under a name that says so. None leaves a term alone."""
+    if strange := terms.keys() - _TERMS:
+        raise unknown("term", min(strange), _TERMS)
     if user and user.noise is not None and terms.get("noise") is None:
         terms["noise"] = user.noise
     changes = {k: v for k, v in terms.items() if v is not None and v != getattr(base, k)}
     notes = [f"{key}={value:g}" for key, value in changes.items()]
     if user and user != base.user:
         notes.append(f"user={user.name}")
-    fields: dict[str, Any] = asdict(base) | changes | {"name": "+".join([base.name, *notes])}
-    return Condition(**fields | {"user": user or base.user})
+    fields = asdict(base) | changes
+    fields.update(name="+".join([base.name, *notes]), user=user or base.user)
+    return Condition(**fields)

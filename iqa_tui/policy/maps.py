@@ -14,6 +14,7 @@ from iqa_tui.policy.exact import Exact
 from iqa_tui.policy.optimal import solve
 from iqa_tui.policy.problem import FIRST_TURN, MOVES, problem_of
 from iqa_tui.policy.protocols import CountPolicy
+from iqa_tui.policy.retrieval import Floats
 
 ActionMap = dict[tuple[int, int], list[Act | None]]
 """By (filled, confirmed), the act at 1 to 100 hits. None marks a fault where no dialogue goes."""
@@ -84,6 +85,11 @@ def departures(exact: Exact, condition: Condition) -> list[Departure]:
         chance = exact.visits[turn, move, cell, hit] * (loss > 1e-7)
         np.add.at(visits, (cell, taken, best, hit), chance)
         np.add.at(costs, (cell, taken, best, hit), chance * loss)
+    return sorted(_runs(cells, visits, costs), key=lambda departure: -departure.cost)
+
+
+def _runs(cells: list[tuple[int, int]], visits: Floats, costs: Floats) -> list[Departure]:
+    """Join neighbouring hits in arrays of [cell, action taken, best action, hits]."""
     found = []
     for cell, taken, best in np.argwhere(costs.any(axis=-1)).tolist():
         at, (filled, confirmed) = (cell, taken, best), cells[cell]
@@ -101,4 +107,4 @@ def departures(exact: Exact, condition: Condition) -> list[Departure]:
                         float(costs[at][span].sum()),
                     )
                 )
-    return sorted(found, key=lambda departure: -departure.cost)
+    return found

@@ -87,8 +87,10 @@ class Problem:
         at = np.nonzero(self.chance * mass.any(axis=2, keepdims=True))
         arrivals = self.chance[at][:, None] * mass[at[:2]]
         np.add.at(flows, (self.successor[at], self.change[at], self.move[at]), arrivals)
-        redrawn: Floats = (flows @ self.redraws[self.used]).sum(axis=1)
-        return redrawn.swapaxes(0, 1)
+        for used, cells in enumerate(self._by_used):
+            flows[cells, GREW:] = flows[cells, GREW:] @ self.redraws[used, GREW:]
+        arrived: Floats = flows.sum(axis=1)
+        return arrived.swapaxes(0, 1)
 
     def opening(self) -> Floats:
         """The chance of each [move, cell, hits] once the greeting is answered."""

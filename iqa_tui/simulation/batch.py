@@ -38,8 +38,8 @@ class Step(NamedTuple):
 
 Chooser = Callable[[int, States], Ints]
 """From the turn and the states, the actions."""
-Luck = Callable[[int, Ints], Floats]
-"""From the turn and the dialogues, two uniform numbers for each: [dialogue, 2]."""
+Luck = Callable[[Step], Floats]
+"""For each dialogue of a step, a uniform number for the user and one for the hits."""
 
 
 class Simulator:
@@ -109,8 +109,8 @@ class Simulator:
             going = np.flatnonzero(actions != PRESENT)
             if not len(going):
                 return
-            dialogues = dialogues[going]
-            states = self.respond(states.take(going), actions[going], luck(turn, dialogues))
+            dialogues, states, actions = dialogues[going], states.take(going), actions[going]
+            states = self.respond(states, actions, luck(Step(turn, dialogues, states, actions)))
 
 
 def _limits(chances: Floats) -> Floats:

@@ -25,10 +25,13 @@ class _Luck:
         self.key, self.size = (seed, block), size
         self.drawn: dict[int, Floats] = {}
 
-    def __call__(self, turn: int, dialogues: Ints | int) -> Floats:
+    def __call__(self, step: Step) -> Floats:
+        return self.at(step.turn).take(step.dialogues, axis=0)
+
+    def at(self, turn: int) -> Floats:
         if turn not in self.drawn:
             self.drawn[turn] = np.random.default_rng([*self.key, turn]).random((self.size, 2))
-        return self.drawn[turn].take(dialogues, axis=0)
+        return self.drawn[turn]
 
 
 def run_table(choices: Sequence[Ints], condition: Condition, dialogues: int, seed: int) -> Outcomes:
@@ -38,16 +41,11 @@ def run_table(choices: Sequence[Ints], condition: Condition, dialogues: int, see
     def choose(turn: int, states: States) -> Ints:
         return choices[turn][states.move, states.cell, states.hit]
 
-    return Outcomes.joined(
-        [
-            _endings(
-                simulator.problem,
-                simulator.run(simulator.greet(luck(1, np.arange(luck.size))), choose, luck),
-                luck.size,
-            )
-            for luck in _blocks(dialogues, seed)
-        ]
-    )
+    parts = []
+    for luck in _blocks(dialogues, seed):
+        steps = simulator.run(simulator.greet(luck.at(1)), choose, luck)
+        parts.append(_endings(simulator.problem, steps, luck.size))
+    return Outcomes.joined(parts)
 
 
 def run_singly(policy: CountPolicy, condition: Condition, dialogues: int, seed: int) -> Outcomes:
@@ -57,12 +55,12 @@ def run_singly(policy: CountPolicy, condition: Condition, dialogues: int, seed: 
     for luck in _blocks(dialogues, seed):
         endings = []
         for dialogue in range(luck.size):
-            state = simulator.greet_one(*luck(1, dialogue).tolist())
+            state = simulator.greet_one(*luck.at(1)[dialogue].tolist())
             for turn in range(2, condition.turn_cap):
                 counts = problem.counts(state[0], state[1], turn, state[2])
                 if (action := ACTIONS.index(consult(policy, counts))) == PRESENT:
                     break
-                state = simulator.respond_one(state, action, *luck(turn, dialogue).tolist())
+                state = simulator.respond_one(state, action, *luck.at(turn)[dialogue].tolist())
             else:
                 turn = condition.turn_cap
             endings.append((state[0], state[1], turn))
@@ -70,11 +68,15 @@ def run_singly(policy: CountPolicy, condition: Condition, dialogues: int, seed: 
     return Outcomes.joined(parts)
 
 
-def _blocks(dialogues: int, seed: int) -> Iterable[_Luck]:
+def check_run(dialogues: int, seed: int) -> None:
     if not 1 <= dialogues <= MAX_DIALOGUES:
         raise IqaError(f"Run from 1 to {MAX_DIALOGUES:,} dialogues, not {dialogues:,}.")
     if seed < 0:
         raise IqaError(f"A seed is a whole number from 0 up, not {seed}.")
+
+
+def _blocks(dialogues: int, seed: int) -> Iterable[_Luck]:
+    check_run(dialogues, seed)
     for block, start in enumerate(range(0, dialogues, _BLOCK)):
         yield _Luck(seed, block, min(_BLOCK, dialogues - start))
 

@@ -1,0 +1,157 @@
+"""The Python API: load, simulate, evaluate and train count policies.
+
+>>> from iqa_tui import api
+>>> noisy = api.condition(noise=0.35)
+>>> [result.policy for result in api.evaluate(["hand_ll", "optimal"], noisy)]
+['hand_ll', 'optimal']
+
+Importing this module loads no numpy, so a policy of your own can take its types from here without
+slowing the start of `play`. Bad input raises `IqaError`.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from iqa_tui.dialogue.acts import Act, Decision, UserAct
+from iqa_tui.dialogue.dynamics import UserModel, allowed, find_user
+from iqa_tui.dialogue.objective import (
+    CONDITIONS,
+    DEFAULT_CONDITION,
+    Condition,
+    adjusted,
+    find_condition,
+)
+from iqa_tui.dialogue.state import Counts
+from iqa_tui.errors import IqaError, unknown
+from iqa_tui.files import writing
+from iqa_tui.policy.protocols import CataloguePolicy, CountPolicy, View
+from iqa_tui.policy.registry import describe, load_count_policy, load_policy
+
+if TYPE_CHECKING:
+    from iqa_tui.learning.results import Result, Run
+    from iqa_tui.simulation.outcomes import Outcomes
+
+__all__ = [
+    "CONDITIONS",
+    "Act",
+    "Condition",
+    "Counts",
+    "Decision",
+    "IqaError",
+    "UserAct",
+    "UserModel",
+    "View",
+    "allowed",
+    "condition",
+    "evaluate",
+    "load",
+    "simulate",
+    "train",
+]
+
+Name = str | os.PathLike[str]
+Policy = Name | CountPolicy
+"""A name, a file, `module:Class`, or any object with `act(state)`."""
+
+
+def condition(
+    name: Name = DEFAULT_CONDITION.name, *, user: Name | UserModel | None = None, **terms: float
+) -> Condition:
+    """A preset or a condition file, with any of its terms changed, such as `noise` or `slots`."""
+    if isinstance(user, str | os.PathLike):
+        user = find_user(os.fspath(user))
+    return adjusted(find_condition(os.fspath(name)), user, **terms)
+
+
+def load(name: Name, condition: Name | Condition | None = None) -> CountPolicy | CataloguePolicy:
+    """A policy by name, file or `module:Class`. `optimal` and `hand_tuned` suit `condition`."""
+    return load_policy(os.fspath(name), _resolve(condition, [name]))
+
+
+def simulate(
+    policy: Policy,
+    condition: Name | Condition | None = None,
+    *,
+    dialogues: int = 10_000,
+    seed: int = 0,
+) -> Outcomes:
+    """Arrays of `reward`, `turns`, `items` and `success`. One seed pairs them across policies."""
+    return _run(_label(policy), policy, _resolve(condition, [policy]), dialogues, seed).outcomes
+
+
+def evaluate(
+    policies: Policy | Sequence[Policy] | Mapping[str, Policy],
+    condition: Name | Condition | None = None,
+    *,
+    dialogues: int = 10_000,
+    seed: int = 0,
+) -> list[Result]:
+    """What `policy eval --json` prints, as records. A mapping gives the policies their labels.
+
+    The condition may be "all". By default it is the first that a policy was trained in.
+    """
+    from iqa_tui.learning.results import summarise
+
+    if isinstance(policies, Mapping):
+        labelled = list(policies.items())
+    elif isinstance(policies, str) or not isinstance(policies, Sequence):
+        labelled = [(_label(policies), policies)]
+    else:
+        labelled = [(_label(policy), policy) for policy in policies]
+    chosen = [policy for _, policy in labelled]
+    conditions = CONDITIONS.values() if condition == "all" else [_resolve(condition, chosen)]
+    return summarise(
+        [_run(*pair, each, dialogues, seed) for each in conditions for pair in labelled]
+    )
+
+
+def train(
+    condition: Name | Condition | None = None,
+    *,
+    recipe: str = "default",
+    seed: int = 0,
+    out: Name | None = None,
+    force: bool = False,
+) -> CountPolicy | CataloguePolicy:
+    """Learn a policy by the "default" or the "paper" recipe, and save it if `out` is given."""
+    from iqa_tui.learning.recipes import RECIPES
+
+    if recipe not in RECIPES:
+        raise unknown("recipe", recipe, RECIPES)
+    *_, last = RECIPES[recipe](_resolve(condition, []), seed)
+    if out:
+        with writing(Path(out), force=force) as draft:
+            draft.write_bytes(last.policy.encode())
+    return last.policy.build()
+
+
+def _resolve(condition: Name | Condition | None, policies: Sequence[Policy]) -> Condition:
+    if isinstance(condition, Condition):
+        return condition
+    if condition is not None:
+        return find_condition(os.fspath(condition))
+    trained_in = (
+        describe(os.fspath(each)).condition
+        if isinstance(each, str | os.PathLike)
+        else getattr(each, "condition", None)
+        for each in policies
+    )
+    return next((each for each in trained_in if isinstance(each, Condition)), DEFAULT_CONDITION)
+
+
+def _label(policy: Policy) -> str:
+    return os.fspath(policy) if isinstance(policy, str | os.PathLike) else type(policy).__name__
+
+
+def _run(label: str, policy: Policy, condition: Condition, dialogues: int, seed: int) -> Run:
+    from iqa_tui.learning.evaluation import run_policy
+
+    if isinstance(policy, str | os.PathLike):
+        policy = load_count_policy(os.fspath(policy), condition)
+    elif isinstance(policy, type) or not isinstance(policy, CountPolicy):
+        raise IqaError("A simulated database needs a count policy: an instance with `act(state)`.")
+    return run_policy(label, policy, condition, dialogues, seed)

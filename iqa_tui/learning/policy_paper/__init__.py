@@ -1,0 +1,1 @@
+"""The experiments of the policy paper (Rieser and Lemon, 2009), run again."""
