@@ -1,28 +1,45 @@
 """One slot's column, dictionary-encoded in both directions."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from iqa_tui.catalogue.arrays import Arrays, Ints, Strings, offsets, pack, runs
-from iqa_tui.catalogue.ranges import bounds, number_in, spell
+from iqa_tui.catalogue.ranges import bounds, has_decimal_commas, number_in, spell
 from iqa_tui.catalogue.settings import SlotSettings
 
-_BLANKS = frozenset({"", "-", "–", "—", "?", "n/a", "#n/a", "null", "\\n"})
-_SUFFIXED = re.compile(r",(?! ?(?:Jr|Sr|Inc|Ltd|Ph\.?D|M\.D)\b)")
+_BLANKS = frozenset(
+    {"", "-", "–", "—", "?", "n/a", "N/A", "NA", "null", "NULL", "\\N", "NaN", "nan"}
+    | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"}
+)
+
+
+@cache
+def _marks(separator: str) -> re.Pattern[str]:
+    """A separator may list several marks, as in ", / and". "Sammy Davis, Jr." stays whole."""
+    marks = [rf"\b{m}\b" if m.isalpha() else re.escape(m) for m in separator.split() or [separator]]
+    return re.compile(rf"(?:{'|'.join(marks)})(?! ?(?:Jr|Sr|Inc|Ltd|Ph\.?D|M\.D)\b)")
 
 
 def split_cell(cell: str, separator: str | None = None) -> list[str]:
     """The values in a cell, without marks that stand for nothing."""
-    values = [cell]
-    if separator and separator in cell:
-        parts = _SUFFIXED.split(cell) if separator == "," else cell.split(separator)
-        values = [each.strip() for each in parts]
-    return [value for value in values if value.lower() not in _BLANKS and value != "NaN"]
+    if separator:
+        return [v for v in map(str.strip, _marks(separator).split(cell)) if v not in _BLANKS]
+    return [] if cell in _BLANKS else [cell]
+
+
+def identity(value: str) -> str:
+    """What spellings of one value have in common: "Hip-Hop", "hip hop" and "Hip hop."."""
+    if not value.isascii():
+        value = unicodedata.normalize("NFKC", value).replace("’", "'")
+    return value.casefold().replace("-", " ").removesuffix(".")
 
 
 class Column:
@@ -66,12 +83,12 @@ class Column:
             low, high = ends
             return range(self.numbers.searchsorted(low), self.numbers.searchsorted(high, "right"))
         code = self.place(value)
-        found = code < len(self.values) and self.values[code].casefold() == value.casefold()
+        found = code < len(self.values) and identity(self.values[code]) == identity(value)
         return range(code, code + 1) if found else range(0)
 
     def place(self, text: str) -> int:
         """Where text would stand among the values of a text slot."""
-        return bisect_left(self.values, text.casefold(), key=str.casefold)
+        return bisect_left(self.values, identity(text), key=identity)
 
     def rows(self, value: str) -> Ints:
         """The sorted rows that have a value."""
@@ -94,25 +111,27 @@ def encode_column(cells: Sequence[str], cell_of_row: Ints, slot: SlotSettings) -
     """The arrays of a `Column`, from a column's distinct cells and each row's place among them."""
     parts = [split_cell(cell, slot.separator) for cell in cells]
     arrays: Arrays = {}
+    keys: list[list[Any]]
     if slot.kind == "number":
-        amounts = [[n for n in map(number_in, each) if n is not None] for each in parts]
-        numbers = sorted({number for each in amounts for number in each})
-        arrays["numbers"] = np.array(numbers, np.float64)
-        values = list(map(spell, numbers))
-        parts = [list(map(spell, each)) for each in amounts]
+        commas = has_decimal_commas(chain.from_iterable(parts))
+        keys = [[n for v in each if (n := number_in(v, commas)) is not None] for each in parts]
+        order = sorted(set(chain.from_iterable(keys)))
+        arrays["numbers"] = np.array(order, np.float64)
+        values = list(map(spell, order))
     else:
-        # Spellings that differ only in case are one value, spelt as in its most frequent cell.
-        by_frequency = np.argsort(
-            np.bincount(cell_of_row, minlength=len(cells))[::-1], kind="stable"
-        )
-        rarest_first = (len(cells) - 1 - by_frequency).tolist()
-        spelling = {value.casefold(): value for cell in rarest_first for value in parts[cell]}
-        values = [spelling[folded] for folded in sorted(spelling)]
-    code_of = {value.casefold(): code for code, value in enumerate(values)}
+        keys = [list(map(identity, each)) for each in parts]
+        # A value is spelt as in its most frequent cell, and of equals the first.
+        counts = np.bincount(cell_of_row, minlength=len(cells))
+        spelling: dict[str, str] = {}
+        for cell in np.argsort(-counts, kind="stable")[::-1].tolist():
+            spelling.update(zip(keys[cell], parts[cell], strict=True))
+        order = sorted(spelling)
+        values = [spelling[key] for key in order]
+    code_of = {key: code for code, key in enumerate(order)}
     if slot.separator:
-        parts = [list({value.casefold(): value for value in each}.values()) for each in parts]
-    cell_codes = np.array([code_of[v.casefold()] for each in parts for v in each], np.int32)
-    cell_starts = offsets(list(map(len, parts)))
+        keys = [list(dict.fromkeys(each)) for each in keys]
+    cell_codes = np.fromiter(map(code_of.__getitem__, chain.from_iterable(keys)), np.int32)
+    cell_starts = offsets(list(map(len, keys)))
     lengths = np.diff(cell_starts)[cell_of_row]
     row_codes = cell_codes[runs(cell_starts, cell_of_row)]
     row_of_entry = np.repeat(np.arange(len(cell_of_row), dtype=np.int32), lengths)

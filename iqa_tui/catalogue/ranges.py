@@ -2,12 +2,20 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 _DIGITS = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?"
-_CELL = re.compile(rf"([-−]?)[$£€¥]? ?((?:{_DIGITS})(?:e[-+]?\d+)?|\.\d+|\d+,\d\d?) ?[$£€¥%]?")
-_DATE = re.compile(r"(\d{4})-\d\d-\d\d(?:[ T].*)?|\d\d?[./]\d\d?[./](\d{4})")
+_CELL = re.compile(
+    r"([-−+]?)[$£€¥]? ?(\d{1,3}(?:[,.' ]\d{3})+(?:[.,]\d+)?|\d*[.,]?\d+)(e[-+]?\d+)?"
+    r" ?(?:[$£€¥%]|usd|eur|gbp|mins?|minutes|hours|days|pages|[kcm]?m|[km]?g|ml|kcal|[mgt]b)?",
+    re.IGNORECASE,
+)
+_DECIMAL_COMMA = re.compile(r"\d,(?:\d\d?|\d{4,})(?![\d,.])")
+_DATE = re.compile(
+    r"(\d{4})[-/]\d\d?[-/]\d\d?(?:[ T].*)?"
+    r"|(?:\d\d?[-./]\d\d?[-./]|\d\d?[- ][A-Za-z]{3,9}[- ]|[A-Za-z]{3,9}\.? \d\d?, )(\d{4})"
+)
 _BOUNDS = ("under", "over", "at most", "at least")
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
@@ -67,11 +75,24 @@ class Said(NamedTuple):
     """A number alone, which may as well be a time, a count or a title."""
 
 
-def number_in(cell: str) -> float | None:
-    """The number in a cell: "2008.0", "$1,200", "4,5". A date counts as its year."""
+def has_decimal_commas(cells: Iterable[str]) -> bool:
+    """Whether a column writes 4,5 for four and a half, which makes its 1.250 over a thousand."""
+    return any("," in cell and _DECIMAL_COMMA.search(cell) for cell in cells)
+
+
+def number_in(cell: str, decimal_comma: bool = False) -> float | None:
+    """The number in a cell: "2008.0", "$1,200", "4,5", "90 min". A date counts as its year."""
     if found := _CELL.fullmatch(cell):
-        digits = re.sub(r",(?=\d\d?$)", ".", found[2]).replace(",", "")
-        number = float(digits) * (-1 if found[1] else 1)
+        sign, digits, exponent = found.groups("")
+        grouped = re.fullmatch(r"\d{1,3}(?:\.\d{3})+", digits) and digits[0] != "0"
+        if (
+            has_decimal_commas([digits])
+            or digits.count(".") > 1
+            or (decimal_comma and (grouped or "," in digits))
+        ):
+            digits = digits.replace(".", "")
+            digits = ".".join(digits.rsplit(",", 1))
+        number = float(re.sub("[,' ]", "", digits) + exponent) * (-1 if sign in ("-", "−") else 1)
         return number if math.isfinite(number) else None
     if found := _DATE.fullmatch(cell):
         return float(found[1] or found[2])

@@ -26,7 +26,7 @@ from iqa_tui.errors import IqaError
 from iqa_tui.files import writing
 
 FORMAT = 1
-INDEXING = 1
+INDEXING = 2
 """Raise this when words or values are indexed differently, so that stored indexes are rebuilt."""
 
 _PATTERN = "table-*.index"

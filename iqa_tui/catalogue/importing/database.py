@@ -96,7 +96,8 @@ def _shape(db: sqlite3.Connection, table: str, tables: dict[str, str]) -> _Shape
 
     columns = [name for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", [table])]
     declared = db.execute(
-        'SELECT "from", "table", "to" FROM pragma_foreign_key_list(?) GROUP BY id HAVING count() = 1',
+        'SELECT "from", "table", "to" FROM pragma_foreign_key_list(?)'
+        " GROUP BY id HAVING count() = 1",
         [table],
     )
     links = {

@@ -1,12 +1,8 @@
-"""A new domain's first settings: its wording, and the commented file that holds them."""
+"""A new domain's first settings: wording made from its name and its columns' headings."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 
-import tomli_w
-
-from iqa_tui.catalogue.column import split_cell
 from iqa_tui.catalogue.importing.headings import (
     heading_words,
     label_of,
@@ -151,58 +147,10 @@ def _examples(proposal: Proposal, slots: Mapping[str, SlotSettings], items: str)
             values = column.filled[:20]
         elif slot.kind == "number":
             values = [spell(n) for n in map(number_in, values) if n is not None]
-        if frames and (brief := [v for v in values if 3 < len(v) < 30 and split_cell(v)]):
+        if frames and (brief := [v for v in values if 3 < len(v) < 30 and "(" not in v]):
             said = slot.phrase.format(brief[0])
             if items not in said and name != proposal.name_column:
-                said = f"{items} {'in' if slot.phrase.startswith('the {}') else 'with'} {said}"
+                joint = "with" if slot.phrase.startswith("{}") or not role_of(name) else "in"
+                said = f"{items} {joint} {said}"
             examples.append(frames.pop(0).format(said))
     return tuple(examples)
-
-
-def settings_text(settings: Settings) -> str:
-    """The settings as TOML, with a comment on each thing that a person may want to edit."""
-    lines = [
-        "# Edits here, and changes to the table, take effect at the next start.",
-        *_entries(settings, "format table source_table encoding query"),
-        "",
-        '# What a row is called. `topic` completes "I can help you find ...".',
-        *_entries(settings, "item items topic sense"),
-        "# The column that names a row, and the columns listed beside it.",
-        *_entries(settings, "name_slot show"),
-        "# Words that ask for this domain, and requests to show on the empty screen.",
-        *_entries(settings, "keywords examples"),
-        f'# More ways to ask, such as "(got|have you) anything for {{{next(iter(settings.slots))}}}".',
-        *_entries(settings, "phrasings"),
-        "",
-        "# Slots are asked in this order. Move a section, delete one, or add one for another column.",
-        '#   phrase     completes "Okay, ..."; {} is the value',
-        "#   words      what people call the slot; the first is its label",
-        "#   known      the chance that a user knows it for the item that they want",
-        '#   kind       "number" takes ranges; "text" is matched as written',
-        "#   separator  splits a cell that holds several values",
-        '#   synonyms   other ways to say a value: { "science fiction" = ["sf", "space opera"] }',
-    ]
-    for name, slot in settings.slots.items():
-        lines += ["", tomli_w.dumps({"slots": {name: {}}}).strip()]
-        lines += _entries(slot, "ask phrase words known kind separator shares")
-        pairs = ", ".join(
-            f"{_toml(value)} = {_toml(ways)}" for value, ways in slot.synonyms.items()
-        )
-        lines += [f"synonyms = {{ {pairs} }}"] if pairs else []
-    return "\n".join(lines) + "\n"
-
-
-def _entries(record: Settings | SlotSettings, fields: str) -> list[str]:
-    values = {field: getattr(record, field) for field in fields.split()}
-    return [
-        f"{field} = {_toml(value)}"
-        if isinstance(value, tuple) and len(_toml(value)) < 88
-        else tomli_w.dumps({field: value}, multiline_strings=True).strip()
-        for field, value in values.items()
-        if value is not None
-    ]
-
-
-def _toml(value: object) -> str:
-    """On one line, which tomli-w never gives a list. JSON's strings and lists are valid TOML."""
-    return json.dumps(value, ensure_ascii=False)

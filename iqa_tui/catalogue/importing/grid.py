@@ -1,6 +1,7 @@
 """From the rows of any reader to clean, named, dictionary-encoded columns."""
 
 import ast
+import math
 import re
 import unicodedata
 from array import array
@@ -24,6 +25,8 @@ LIST_SEPARATOR = ";"
 
 _HEADER_SEARCH = 30
 _BATCH = 10_000
+_INVISIBLE = re.compile("[\x00\u200b\ufeff]|\x1b\\[[\\d;]*m")
+_TOTALS = re.compile(r"(?:grand |sub ?)?totals?:?(?: [-\d$£€.,%]+)*", re.IGNORECASE)
 _WRITTEN_LIST = re.compile(r"""\[(?:['"{].*['"}])?\]""")
 
 
@@ -55,7 +58,7 @@ def as_text(cell: object) -> str:
         case bool():
             return "true" if cell else "false"
         case float():
-            return "" if cell != cell else f"{cell:.15g}"
+            return f"{cell:.15g}" if math.isfinite(cell) else ""
         case list() | tuple():
             return f"{LIST_SEPARATOR} ".join(filter(None, map(as_text, cell)))
         case dict():
@@ -70,7 +73,7 @@ def _tidy(cell: str) -> str:
     cell = " ".join(cell[:MAX_CELL_CHARACTERS].split())
     if cell.isascii() and cell.isprintable():
         return cell
-    return printable(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", cell).strip()))
+    return printable(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell).strip()))
 
 
 class _Gathered:
@@ -122,6 +125,11 @@ def gather(grid: Grid) -> Table:
     used = np.zeros(size, bool)
     for column in columns:
         used |= column.of_row != 0
+    if used.any():
+        last = np.flatnonzero(used)[-1]
+        cells = [column.distinct[column.of_row[last]] for column in columns]
+        # A spreadsheet's line of sums leaves its text columns empty.
+        used[last] = all(cells) or not _TOTALS.fullmatch(" ".join(filter(None, cells)))
     if not used.any():
         raise IqaError("the table has no rows.")
     names = _names(header, columns)

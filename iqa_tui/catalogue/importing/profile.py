@@ -62,7 +62,9 @@ def profile(table: Table, name: str) -> Profile:
         separator = LIST_SEPARATOR
     elif not _numeric(Counter(filled)):
         separator = _separator(name, filled)
-    values = Counter(value for cell in filled for value in split_cell(cell, separator))
+    values = Counter(
+        value for cell in filled for value in dict.fromkeys(split_cell(cell, separator))
+    )
     return Profile(name, cells, filled, separator, values, _numeric(values))
 
 
@@ -71,21 +73,24 @@ def _numeric(values: Counter[str]) -> bool:
     if not values or any(map(_LEADING_ZERO.fullmatch, values)):
         return False
     numbers = sum(times for value, times in values.items() if number_in(value) is not None)
-    return numbers >= 0.9 * values.total()
+    return numbers >= 0.8 * values.total()
 
 
 def _separator(name: str, cells: list[str]) -> str | None:
     """The mark between a cell's values. Commas and slashes also occur inside names, so for them
     the parts must turn up in other positions too, or the heading must be a plural."""
     plural = "".join(spoken(name)).endswith("s") and not name.lower().endswith(("ss", "us"))
+    marks = []
     for mark in ("|", ";", ",", "/"):
         parts = [split_cell(cell, mark) for cell in cells]
         several = [each for each in parts if len(each) > 1]
         if not several or len(several) < (0.01 if mark in "|;" or plural else 0.08) * len(cells):
             continue
+        if mark in "|;":
+            return mark
         firsts = {each[0] for each in parts if each}
         recurring = fmean(each[-1] in firsts for each in several)
         surname_first = all(len(each) == 2 and " " not in each[0] for each in several)
-        if mark in "|;" or recurring > 0.2 or (plural and mark == "," and not surname_first):
-            return mark
-    return None
+        if recurring > 0.2 or (plural and mark == "," and not surname_first):
+            marks.append(mark)
+    return " ".join(marks) or None

@@ -15,6 +15,7 @@ from iqa_tui.catalogue.importing.headings import (
     thing_named,
 )
 from iqa_tui.catalogue.importing.profile import Profile, profile
+from iqa_tui.catalogue.ranges import number_in
 from iqa_tui.catalogue.settings import MAX_SLOTS, MIN_SLOTS
 from iqa_tui.errors import IqaError
 from iqa_tui.text import counted
@@ -99,7 +100,9 @@ def _best(
 ) -> list[str]:
     """The best-known columns with nothing against them, or else the best of the weak ones."""
     usable = [name for name in profiles if name != naming and not faults[name]]
-    usable.sort(key=lambda name: (-chance_known(profiles[name]), len(profiles[name].values)))
+    # Of equals, the one with fewer and shorter values: a year before a full date.
+    size = {name: sum(map(len, profiles[name].values)) for name in usable}
+    usable.sort(key=lambda name: (-chance_known(profiles[name]), size[name]))
     best: list[str] = []
     for name in usable:
         if twin := next((b for b in best if _echoes(profiles[name], profiles[b], 0.9)), None):
@@ -167,13 +170,18 @@ def _is_serial(column: Profile) -> bool:
 
 
 def _echoes(column: Profile, other: Profile, share: float) -> bool:
-    """Whether the two mostly say the same, as a title and an original title do."""
+    """Whether the two mostly say the same, as a title and an original title do.
+
+    A brand that is merely part of each product's name has far fewer values, and does not count.
+    """
     pairs = [(a, b) for a, b in zip(column.cells[:500], other.cells, strict=False) if a and b]
-    return (
-        sum(a == b or (len(min(a, b, key=len)) > 3 and (a in b or b in a)) for a, b in pairs)
-        > share * len(pairs)
-        > 0
-    )
+    if column.numeric and other.numeric:
+        same = sum(number_in(a) == number_in(b) for a, b in pairs)
+    elif column.uniqueness > 0.8 * other.uniqueness:
+        same = sum(a == b or (min(len(a), len(b)) > 3 and (a in b or b in a)) for a, b in pairs)
+    else:
+        return False
+    return same > share * len(pairs) > 0
 
 
 def _naming(column: Profile, fault: str | None) -> float:

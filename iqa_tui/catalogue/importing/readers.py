@@ -1,10 +1,12 @@
 """Reading a user's table from any of the supported formats."""
 
+import csv
 import json
 import re
 import sys
 import tempfile
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -61,18 +63,18 @@ def _text(source: Source) -> str:
     encodings = [source.encoding] if source.encoding else _WINDOWS_ENCODINGS
     found = from_path(source.path, cp_isolation=encodings, threshold=9, language_threshold=9)
     best = min(found, key=lambda each: each.encoding != "utf_8", default=None)
-    if best is None or "\0" in str(best):
+    if best is None or str(best).count("\0") > len(str(best)) / 10:
         raise IqaError(
             f"it is not text in {source.encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "Save it as UTF-8, or give its --encoding."
         )
     if not str(best) or str(best).isspace():
         raise IqaError("the file is empty.")
-    return str(best)
+    return str(best).replace("\0", "")
 
 
 @contextmanager
-def _duckdb(sql: str, path: Path, *, named: bool) -> Iterator[Grid]:
+def _duckdb(sql: str, path: Path, *options: str, named: bool) -> Iterator[Grid]:
     import duckdb
 
     offline: dict[str, Any] = dict.fromkeys(
@@ -83,7 +85,7 @@ def _duckdb(sql: str, path: Path, *, named: bool) -> Iterator[Grid]:
     try:
         with duckdb.connect(config=offline) as connection:
             connection.execute("SET enable_progress_bar = false")
-            result = connection.execute(sql, [literal])
+            result = connection.execute(sql, [literal, *options])
             rows = (row for batch in iter(lambda: result.fetchmany(10_000), []) for row in batch)
             yield Grid(rows, [each[0] for each in result.description] if named else None)
     except duckdb.Error as error:
@@ -95,13 +97,24 @@ def _duckdb(sql: str, path: Path, *, named: bool) -> Iterator[Grid]:
 
 @contextmanager
 def _read_delimited(source: Source) -> Iterator[Grid]:
+    text = _text(source).replace("\r\n", "\n").replace("\r", "\n")
+    top = text[:60_000].split("\n")[:200]
+    delimiter = max("\t,;|", key=lambda each: _regularity(top, each))
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch) / "table.csv"
-        copy.write_bytes(_text(source).replace("\r\n", "\n").replace("\r", "\n").encode() + b"\n")
-        sql = """FROM read_csv(?, header = false, all_varchar = true, skip = 0, comment = '',
-                 null_padding = true, parallel = false, sample_size = -1)"""
-        with _duckdb(sql, copy, named=False) as grid:
+        copy.write_bytes(text.encode() + b"\n")
+        del text
+        sql = """FROM read_csv(?, delim = ?, header = false, all_varchar = true, skip = 0,
+                 comment = '', null_padding = true, parallel = false, sample_size = -1)"""
+        with _duckdb(sql, copy, delimiter, named=False) as grid:
             yield grid
+
+
+def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
+    """How many lines split into the usual number of cells. DuckDB's own guess at the delimiter
+    is thrown by a title or a `sep=` line above the header."""
+    widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1)
+    return max(((times, width) for width, times in widths.items()), default=(0, 0))
 
 
 def _read_parquet(source: Source) -> AbstractContextManager[Grid]:
