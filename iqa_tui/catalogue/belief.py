@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from iqa_tui.catalogue.arrays import Ints
+from iqa_tui.catalogue.arrays import Ints, runs
 from iqa_tui.catalogue.column import Column
 from iqa_tui.catalogue.confusions import sources
+from iqa_tui.dialogue.dynamics import UserModel
 from iqa_tui.dialogue.objective import Condition
 from iqa_tui.dialogue.state import Evidence, Finding, Search, Slot, Status
 
@@ -25,6 +25,8 @@ _SLIP = 0.002
 _STRAY = 0.05
 """The share of errors that give any value at all, and not a sound-alike."""
 _RULED_OUT = 1e-12
+_RECENT = 12
+"""How much of a slot's history counts, apart from exclusions. It keeps the products finite."""
 _HEARD_AGAIN = 0.002
 """What is left of a denial once its value is heard again: people do change their minds."""
 
@@ -33,13 +35,30 @@ def posterior(domain: Domain, search: Search, condition: Condition) -> Floats:
     """Each row's probability. Only rows that were turned down have none."""
     chances = np.ones(domain.catalogue.size)
     for slot in search.slots:
-        for likelihood in _likelihoods(domain, search, slot, condition):
-            chances *= likelihood
-            if (top := chances.max()) < 1e-100:
-                chances /= top
+        found = [each for each in search.evidence if each.slot == slot.name]
+        column = domain.catalogue.column(slot.name)
+        if slot.status is Status.NO_PREFERENCE and not found and not column.simple:
+            # Nobody knows an empty cell. But "any" reads the same, so this is never strong evidence.
+            known = knowledge(domain, slot.name, condition.user)
+            np.divide(chances, max(1 - known, 0.1), out=chances, where=cell_sizes(column) == 0)
+        for each in _standing(found, slot):
+            value = each.value or ""
+            if each.finding is Finding.CONFIRMED:
+                chances[column.rows(value)] /= _RULED_OUT
+            elif each.finding is not Finding.HEARD:
+                chances[column.rows(value)] *= _HEARD_AGAIN if value == slot.value else _RULED_OUT
+            elif not (column.simple and slot.status is Status.CONFIRMED):
+                _hear(chances, column, *_origins(domain, each, condition.noise))
+        if found and not 1e-50 < (top := chances.max()) < 1e50:
+            chances /= top or 1
     chances[list(search.rejected)] = 0
     chances /= chances.sum() or 1
     return chances
+
+
+def knowledge(domain: Domain, slot: str, user: UserModel) -> float:
+    """The chance that the user knows this slot for the row that they want."""
+    return user.knowledge(domain.name, slot, domain.settings.slots[slot].known)
 
 
 def likeliest(chances: Floats, n: int) -> Ints:
@@ -77,63 +96,49 @@ def cell_sizes(column: Column) -> NDArray[np.float32]:
     return np.diff(column.row_starts).astype(np.float32)
 
 
-def _likelihoods(
-    domain: Domain, search: Search, slot: Slot, condition: Condition
-) -> Iterator[Floats]:
-    """For each thing learned about the slot, its chance if each row were the wanted one."""
-    column, size = domain.catalogue.column(slot.name), domain.catalogue.size
-    found = [each for each in search.evidence if each.slot == slot.name]
-    if slot.status is Status.NO_PREFERENCE and not found and not column.simple:
-        default = domain.settings.slots[slot.name].known
-        known = condition.user.knowledge(domain.name, slot.name, default)
-        # Nobody knows an empty cell. But "any" reads the same, so this is never strong evidence.
-        yield np.where(cell_sizes(column) == 0, 1.0, max(1 - known, 0.1))
-
-    for each in _standing(found, slot):
-        value = each.value or ""
-        if each.finding is Finding.HEARD:
-            yield _hearing(domain, column, each, condition.noise)
-            continue
-        confirmed = each.finding is Finding.CONFIRMED
-        likelihood = np.full(size, _RULED_OUT if confirmed else 1.0)
-        ruled_out = _HEARD_AGAIN if value == slot.value else _RULED_OUT
-        likelihood[column.rows(value)] = 1.0 if confirmed else ruled_out
-        yield likelihood
-
-
 def _standing(found: list[Evidence], slot: Slot) -> list[Evidence]:
     """The evidence about a slot that still counts."""
     for place in reversed(range(len(found))):
         if found[place].finding is Finding.WITHDRAWN:
             found = found[place + 1 :]
             break
-    denials = sum(each.finding is Finding.DENIED for each in found)
-    if denials > slot.failures:
+    denied = [place for place, each in enumerate(found) if each.finding is Finding.DENIED]
+    if len(denied) > slot.failures:
         # A value was replaced without being asked about. That is a new wish, not a mishearing.
-        return [
-            each
-            for each in found
-            if each.finding is Finding.EXCLUDED
-            or (each.value == slot.value and each.finding is not Finding.DENIED)
-        ]
+        excluded = [each for each in found[: denied[-1]] if each.finding is Finding.EXCLUDED]
+        found = excluded + found[denied[-1] + 1 :]
     if slot.status is Status.CONFIRMED:
-        return [e for e in found if e.finding is not Finding.DENIED or e.value != slot.value]
-    return found
+        found = [e for e in found if e.finding is not Finding.DENIED or e.value != slot.value]
+    lasting = [each for each in found[:-_RECENT] if each.finding is Finding.EXCLUDED]
+    return lasting + found[-_RECENT:]
 
 
-def _hearing(domain: Domain, column: Column, heard: Evidence, noise: float) -> Floats:
-    """The user says one of the row's values, and it is heard rightly or as a sound-alike."""
-    value, size = heard.value or "", domain.catalogue.size
+@lru_cache(maxsize=4096)
+def _origins(domain: Domain, heard: Evidence, noise: float) -> tuple[Ints, Floats]:
+    """The codes that may have been said, and how much likelier each makes this than any other."""
+    column, value = domain.catalogue.column(heard.slot), heard.value or ""
+    meant = column.codes(value)
     # A match's score is a likeness, and most loose matches are right: halve the doubt.
     right = (1 - noise) * (1 - _SLIP) * (1 + heard.confidence) / 2
-    meant = len(column.codes(value))
-    stray = (_SLIP + (1 - right) * _STRAY) / max(len(column.values), 1)
-    likelihood = np.full(size, stray * max(meant, 1))
-    origins = {value: right}
-    if meant == 1 and right < 1 - 2 * _SLIP:
-        alike = sources(domain, heard.slot, value)
-        origins |= {other: (1 - right) * chance for other, chance in alike.items()}
-    for origin, chance in origins.items():
-        rows = column.rows(origin)
-        likelihood[rows] += chance if column.simple else chance / cell_sizes(column)[rows]
-    return likelihood
+    stray = (_SLIP + (1 - right) * _STRAY) * max(len(meant), 1) / max(len(column.values), 1)
+    if len(meant) != 1 or right > 1 - 2 * _SLIP:
+        return np.arange(meant.start, meant.stop), np.full(len(meant), right / stray)
+    alike = sources(domain, heard.slot, column.values[meant[0]])
+    codes = [meant[0], *(column.codes(other)[0] for other in alike)]
+    chances = [right, *((1 - right) * chance for chance in alike.values())]
+    return np.array(codes), np.array(chances) / stray
+
+
+def _hear(chances: Floats, column: Column, codes: Ints, odds: Floats) -> None:
+    """Weigh in a hearing. The user says any one of a row's values with equal chance."""
+    counts = column.counts[codes]
+    if column.simple and counts.sum() * 16 > len(chances):
+        factors = np.ones(len(column.values))
+        factors[codes] += odds
+        chances *= factors.take(column.row_codes)
+        return
+    rows, odds = column.code_rows[runs(column.code_starts, codes)], odds.repeat(counts)
+    if column.simple:
+        chances[rows] *= 1 + odds
+    else:
+        chances *= 1 + np.bincount(rows, odds / cell_sizes(column)[rows], len(chances))

@@ -23,7 +23,6 @@ DEPTH = 4
 """How many questions are searched in every order. The states grow as 3 to this power."""
 _GOALS = 96
 _SOUND_ALIKES = 3
-_REPAIR = 1.0
 _MIXERS = np.random.default_rng(0).integers(2**62, size=DEPTH + 1) * 2 + 1
 
 
@@ -131,7 +130,8 @@ def _noise_loss(
 ) -> Floats:
     """What mishearing the answers costs: list their sound-alikes, confirm them, or risk it."""
     loss, noise = np.zeros_like(listed), condition.noise
-    confirming = condition.turn_penalty * (1 + 2 * noise) * _REPAIR
+    # One turn to confirm, and about two more to put a wrong value right.
+    confirming = condition.turn_penalty * (1 + 2 * noise)
     for place, question in enumerate(questions):
         if question.agrees is None and question.values > 1:
             # Seen this way, the second axis says whether this question is in the set.

@@ -6,15 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iqa_tui.catalogue.arrays import Ints, runs
-from iqa_tui.catalogue.belief import Floats, cell_sizes, thin
+from iqa_tui.catalogue.belief import Floats, cell_sizes, knowledge, thin
 from iqa_tui.catalogue.column import Column
 from iqa_tui.dialogue.state import MAX_TRIES, Finding, Slot, Status
 from iqa_tui.policy.lifting import confirmable
 from iqa_tui.policy.protocols import View
 
 _SAMPLE = 512
-_TRIES = MAX_TRIES
-_OTHER = 0.5
 
 
 class Sample(NamedTuple):
@@ -56,7 +54,9 @@ class Question(NamedTuple):
 def questions(view: View, sample: Sample) -> list[Question]:
     """Those that have tries left and could tell something, the most informative first."""
     open_slots = [
-        slot for slot in view.search.slots if slot.status is Status.EMPTY and slot.failures < _TRIES
+        slot
+        for slot in view.search.slots
+        if slot.status is Status.EMPTY and slot.failures < MAX_TRIES
     ]
     found = [_asking(view, slot, sample) for slot in open_slots]
     found += [_confirming(view, name, sample) for name in confirmable(view)]
@@ -67,15 +67,15 @@ def questions(view: View, sample: Sample) -> list[Question]:
 def _asking(view: View, slot: Slot, sample: Sample) -> Question:
     domain, user, rows = view.domain, view.condition.user, sample.rows
     column = domain.catalogue.column(slot.name)
-    known = user.knowledge(domain.name, slot.name, domain.settings.slots[slot.name].known)
+    known = knowledge(domain, slot.name, user)
     if any(e.slot == slot.name and e.finding is Finding.HEARD for e in view.search.evidence):
         known = 1.0
     if not len(column.values):
         return Question(slot.name, rows, sample.weights, 1, 0, 0, 1, 0)
     answers, spread = _answers(column, rows)
     share = np.where(answers < 0, 0, column.counts[answers]) / domain.catalogue.size
-    # An answer about another slot wastes only part of the turn.
-    turns = 1 / max(1 - user.silent - user.other * _OTHER, 0.05)
+    # An answer about another slot wastes about half of the turn.
+    turns = 1 / max(1 - user.silent - user.other / 2, 0.05)
     information = known * _entropy(answers, sample.weights)
     return Question(
         slot.name, answers, share, spread, len(column.values), known, turns, information

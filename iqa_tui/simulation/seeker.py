@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
+from iqa_tui.catalogue.belief import knowledge
 from iqa_tui.catalogue.confusions import mishear
 from iqa_tui.dialogue.acts import Act, Decision, Move, UserAct, Value
 from iqa_tui.dialogue.dynamics import Response, UserModel
@@ -54,10 +55,7 @@ class Seeker:
     def __init__(self, domain: Domain, user: UserModel) -> None:
         self.domain = domain
         self.user = user
-        self.knowledge = {
-            name: user.knowledge(domain.name, name, slot.known)
-            for name, slot in domain.settings.slots.items()
-        }
+        self.knowledge = {name: knowledge(domain, name, user) for name in domain.slots}
         self.holds = lru_cache(_REMEMBERED)(self._holds)
         self._facts = lru_cache(_REMEMBERED)(self._read_facts)
 
