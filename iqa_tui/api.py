@@ -25,7 +25,7 @@ from iqa_tui.dialogue.objective import (
     adjusted,
     find_condition,
 )
-from iqa_tui.dialogue.state import Counts
+from iqa_tui.dialogue.state import Counts, Status
 from iqa_tui.errors import IqaError, unknown
 from iqa_tui.files import writing
 from iqa_tui.policy.protocols import CataloguePolicy, CountPolicy, View
@@ -42,6 +42,7 @@ __all__ = [
     "Counts",
     "Decision",
     "IqaError",
+    "Status",
     "UserAct",
     "UserModel",
     "View",

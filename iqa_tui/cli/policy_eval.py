@@ -170,7 +170,7 @@ def transfer(names: tuple[str, ...], user: str | None, jobs: int | None, as_json
     conditions = ConditionChoice("all", user).resolve_all()
     rows = names or [f"rl_{name}" for name in CONDITIONS]
     with progress("Transfer") as report:
-        regrets = transfer_regrets(rows, conditions, jobs or 1, report).tolist()
+        regrets = transfer_regrets(rows, conditions, jobs or -1, report).tolist()
     if as_json:
         print_json(
             [

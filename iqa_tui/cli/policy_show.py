@@ -12,7 +12,8 @@ from iqa_tui.cli.policy_options import complete_policy
 from iqa_tui.dialogue.acts import Act, UserAct
 from iqa_tui.dialogue.dynamics import MAX_HITS
 from iqa_tui.dialogue.objective import Condition
-from iqa_tui.policy.registry import describe, load_count_policy
+from iqa_tui.policy.registry import describe, load_count_policy, policy_path
+from iqa_tui.policy.stored import read_policy
 from iqa_tui.policy.threshold import ThresholdPolicy
 from iqa_tui.text import printable
 
@@ -100,10 +101,12 @@ def show(name: str, choice: ConditionChoice, turn: int, after: str) -> None:
     ):
         summary = tuned.summary
     click.secho(printable(f"{name}: {summary}"), bold=True)
+    if path := policy_path(name):
+        click.echo(printable(read_policy(path).provenance))
     click.echo(
-        f"In {printable(condition.name)}\n"
+        f"Tested in {printable(condition.name)}\n"
         f"Exact reward {exact.reward:.2f}, optimal {best:.2f}, "
-        f"regret {max(0.0, best - exact.reward):.2f}; {exact.turns:.1f} turns, "
+        f"regret {max(0.0, best - exact.reward):.2f}\n{exact.turns:.1f} turns, "
         f"{exact.items:.1f} items, {exact.success:.0%} success\n"
     )
     _print_map(acts, map_regrets(acts, condition, turn), turn)
@@ -141,9 +144,7 @@ def _print_departures(found: list["Departure"]) -> None:
         return
     shown = [each for each in found[:_LISTED] if each.cost >= 0.0005]
     if shown:
-        click.echo(
-            "Departures over all turns. Cost is loss × visits a dialogue, and sums to the regret."
-        )
+        click.echo("Departures at any turn. Cost is loss × visits; the costs add up to the regret.")
         print_table(
             ("filled", "confirmed", "hits", "takes", "best", "loss", "visits", "cost"),
             [
@@ -160,4 +161,5 @@ def _print_departures(found: list["Departure"]) -> None:
             ],
         )
     if rest := found[len(shown) :]:
-        click.echo(f"Smaller departures cost {sum(each.cost for each in rest):.3f} in all.")
+        cost = sum(each.cost for each in rest)
+        click.echo(f"{'Other' if shown else 'Its'} departures from optimal cost {cost:.3f} in all.")

@@ -112,8 +112,8 @@ def train_into(out: Path, force: bool, checkpoints: Iterable["Checkpoint"]) -> P
         ) as live:
             stored = finish(checkpoints, watch)
         draft.write_bytes(stored.encode())
-    kept = "Interrupted. Wrote the best policy so far" if stored.training.interrupted else "Wrote"
-    click.echo(f"{kept}{' to' if stored.training.interrupted else ''} {printable(str(out))}.")
+    kept = "Interrupted. Wrote the best so far to" if stored.training.interrupted else "Wrote"
+    click.echo(f"{kept} {printable(str(out))}.")
     return stored
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from iqa_tui.dialogue.acts import Act, UserAct
 from iqa_tui.errors import IqaError, unknown
@@ -133,5 +134,7 @@ def find_user(name: str) -> UserModel:
     if name in USERS:
         return USERS[name]
     if Path(name).suffix or Path(name).is_file():
-        return read_document(Path(name), UserModel, what="user model")
+        user = read_document(Path(name), UserModel, what="user model")
+        # Results are labelled with the user's name, so a file must not pass for a preset.
+        return replace(user, name=Path(name).name) if USERS.get(user.name, user) != user else user
     raise unknown("user", name, USERS)

@@ -46,6 +46,8 @@ class Condition(Struct, frozen=True, forbid_unknown_fields=True):
     format: int = 1
 
     def __post_init__(self) -> None:
+        if self.database not in _DATABASES:
+            raise unknown("database", self.database, _DATABASES)
         check_chance("noise", self.noise)
         check_chance("p_confirmed", self.p_confirmed)
         for label, number, low, high in (

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from iqa_tui.dialogue.objective import Condition
+from iqa_tui.errors import IqaError
 from iqa_tui.learning.results import Run
 from iqa_tui.policy.exact import evaluate_exactly
 from iqa_tui.policy.optimal import solve
@@ -13,6 +14,9 @@ from iqa_tui.simulation.runs import run_singly, run_table
 
 T = TypeVar("T")
 Report = Callable[[str, float], None]
+
+MAX_HELD = 50_000_000
+"""Every outcome is kept for pairing, at 32 bytes a dialogue."""
 
 
 def run_policy(
@@ -36,6 +40,10 @@ def run_named(
 ) -> list[Run]:
     """Every policy in every condition, grouped by condition."""
     tasks = [(name, each, dialogues, seed) for each in conditions for name in names]
+    if dialogues * len(tasks) > MAX_HELD:
+        raise IqaError(
+            f"That is {dialogues * len(tasks):,} dialogues in all, and the limit is {MAX_HELD:,}."
+        )
     runs = []
     for run in sweep(_run_one, tasks, jobs):
         runs.append(run)

@@ -1,5 +1,8 @@
 """Asking any count policy for its choice, and checking the answer."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from msgspec.structs import replace
 
 from iqa_tui.dialogue.acts import Act
@@ -7,6 +10,8 @@ from iqa_tui.dialogue.dynamics import allowed
 from iqa_tui.dialogue.state import Counts
 from iqa_tui.errors import IqaError
 from iqa_tui.policy.protocols import CountPolicy
+
+T = TypeVar("T")
 
 
 def fit_slots(state: Counts, slots: int | None) -> Counts:
@@ -20,14 +25,7 @@ def fit_slots(state: Counts, slots: int | None) -> Counts:
 
 def consult(policy: CountPolicy, state: Counts) -> Act:
     """The policy's act in a state with any number of slots. A fault in it is an `IqaError`."""
-    try:
-        wish = policy.act(fit_slots(state, getattr(policy, "slots", None)))
-    except IqaError:
-        raise
-    except Exception as error:
-        from iqa_tui.policy.plugins import fault
-
-        raise IqaError(f"{_name(policy)} failed {_where(state)}:\n{fault(error)}") from error
+    wish = _call(policy, policy.act, state)
     options = allowed(state.empty, state.filled)
     if not isinstance(wish, str) or wish not in options:
         shown = str(wish) if isinstance(wish, str) else wish
@@ -40,16 +38,27 @@ def consult(policy: CountPolicy, state: Counts) -> Act:
 
 def own_values(policy: CountPolicy, state: Counts) -> dict[Act, float] | None:
     """The policy's own value for each action, if it keeps any."""
-    if not (values := getattr(policy, "values", None)):
+    if not callable(values := getattr(policy, "values", None)):
         return None
-    found = values(fit_slots(state, getattr(policy, "slots", None)))
-    return {Act(act): float(value) for act, value in found.items()}
+    return _call(policy, lambda seen: {Act(a): float(v) for a, v in values(seen).items()}, state)
 
 
 def own_rule(policy: CountPolicy, state: Counts) -> str:
     """The rule that fired, if the policy can name it."""
     rule = getattr(policy, "rule", None)
-    return str(rule(fit_slots(state, getattr(policy, "slots", None)))) if rule else ""
+    return str(_call(policy, rule, state)) if callable(rule) else ""
+
+
+def _call(policy: CountPolicy, method: Callable[[Counts], T], state: Counts) -> T:
+    slots = getattr(policy, "slots", None)
+    try:
+        return method(fit_slots(state, slots) if isinstance(slots, int) else state)
+    except IqaError:
+        raise
+    except Exception as error:
+        from iqa_tui.policy.plugins import fault
+
+        raise IqaError(f"{_name(policy)} failed {_where(state)}:\n{fault(error)}") from error
 
 
 def _name(policy: CountPolicy) -> str:

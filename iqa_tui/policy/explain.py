@@ -25,6 +25,9 @@ CAVEAT = "These values come from the simulated user and database, with the best 
 
 Term = Literal["noise", "turn_penalty", "item_penalty"]
 _TERMS: tuple[Term, ...] = ("noise", "turn_penalty", "item_penalty")
+_HALVINGS = 8
+_PRECISION = 0.05
+"""A flip is bracketed to this share of its distance from the present setting."""
 
 
 class Outcome(Struct, frozen=True):
@@ -166,7 +169,9 @@ def _flip(state: Counts, condition: Condition, term: Term, rising: bool) -> Flip
         near, near_values = far, far_values
     else:
         return None
-    for _ in range(4):
+    for _ in range(_HALVINGS):
+        if abs(far - near) < _PRECISION * abs(far - now):
+            break
         middle = (near + far) / 2
         if lead(values := values_at(middle)) < 0:
             far, far_values = middle, values

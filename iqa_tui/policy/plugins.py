@@ -2,9 +2,13 @@
 
 import inspect
 import sys
+from functools import cache
 from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 from typing import Any
+from zlib import crc32
 
 from iqa_tui.dialogue.objective import Condition
 from iqa_tui.errors import IqaError, unknown
@@ -14,12 +18,13 @@ from iqa_tui.policy.protocols import CataloguePolicy, CountPolicy
 def find_class(name: str) -> Any:
     """Import the class. The current folder is searched, as an installed command would not."""
     where, _, attribute = name.rpartition(":")
-    folder = Path.cwd()
-    if where.endswith(".py"):
-        folder, where = Path(where).resolve().parent, Path(where).stem
+    file = Path(where).resolve() if where.endswith(".py") else None
+    if file and not file.is_file():
+        raise IqaError(f"There is no file {where}.")
+    folder = file.parent if file else Path.cwd()
     sys.path.insert(0, str(folder))
     try:
-        module = import_module(where)
+        module = _import_file(file) if file else import_module(where)
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and f"{where}.".startswith(f"{error.name}."):
             raise IqaError(f"There is no module {where!r} in {folder} or installed.") from error
@@ -31,11 +36,21 @@ def find_class(name: str) -> Any:
             sys.path.append(str(folder))
     if not hasattr(module, attribute):
         classes = [key for key, value in vars(module).items() if _is_policy(value)]
-        raise unknown(f"policy class in {where}:", attribute, classes)
+        raise unknown("policy class", name, [f"{where}:{each}" for each in classes])
     found = getattr(module, attribute)
     if not _is_policy(found):
         raise IqaError(f"{name} is not a policy: it needs `act(state)` or `decide(view)`.")
     return found
+
+
+@cache
+def _import_file(file: Path) -> ModuleType:
+    """Import it under a name of its own, so that old/mine.py and new/mine.py stay apart."""
+    spec = spec_from_file_location(f"{file.stem}_{crc32(bytes(file)):x}", file)
+    assert spec and spec.loader, "a .py file always has a loader"
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def instantiate(name: str, condition: Condition) -> CountPolicy | CataloguePolicy:

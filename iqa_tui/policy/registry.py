@@ -23,9 +23,9 @@ _ALIASES = {
 _SHIPPED = [f"rl_{name}" for name in CONDITIONS]
 _BUILT_IN = {
     **{name: policy.summary for name, policy in HAND_CODED.items()},
-    "rl_matched": "whichever shipped rl_ policy was trained in the condition in force",
-    "hand_tuned": "the best threshold policy for the condition in force",
-    "optimal": "solved exactly for the condition in force",
+    "rl_matched": "the rl_ policy of the condition in force",
+    "hand_tuned": "the best thresholds for the condition",
+    "optimal": "solved exactly for the condition",
     "belief": "tracks a probability for each catalogue row",
     "give_up": "shows the hits as soon as the greeting is answered",
 }
@@ -63,8 +63,7 @@ def policy_path(name: str) -> Path | None:
 def describe(name: str) -> PolicyInfo:
     if path := policy_path(name):
         stored = read_policy(path)
-        training = stored.training
-        summary = f"{training.method}, {training.dialogues:,} dialogues"
+        summary = f"{stored.training.method} at {stored.condition.noise:.0%} noise"
         return PolicyInfo(name, summary, stored.condition, _digest(path.read_bytes()))
     if name in _BUILT_IN:
         return PolicyInfo(

@@ -33,6 +33,15 @@ class PolicyFile(Struct, frozen=True, kw_only=True):
     training: Training
     model: Model
 
+    @property
+    def provenance(self) -> str:
+        how = self.training
+        cut_short = ", interrupted" if how.interrupted else ""
+        return (
+            f"Trained in {self.condition.name}: {how.recipe} recipe, "
+            f"{how.dialogues:,} dialogues, seed {how.seed}{cut_short}"
+        )
+
     def build(self) -> CountPolicy | CataloguePolicy:
         return self.model.build(self.condition)
 

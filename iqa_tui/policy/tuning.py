@@ -1,6 +1,7 @@
 """`hand_tuned`: the threshold policy of highest exact reward in a condition."""
 
 from functools import lru_cache
+from itertools import groupby
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from iqa_tui.policy.threshold import ThresholdPolicy
 
 TURN_LIMITS = range(FIRST_TURN, 21)
 LIST_LIMITS = np.arange(1, 31)
+_LONGEST_CLOSING = 30
+"""Turns that are ample for confirming every open slot."""
 
 
 @lru_cache(maxsize=32)
@@ -28,8 +31,8 @@ def threshold_rewards(problem: Problem, confirm_first: bool) -> Floats:
     """The exact reward of each [turn limit, list limit].
 
     A threshold policy cares only how far off its turn limit is. So one backward pass from the
-    limit, for all list limits at once, meets every turn limit in turn. Limits that leave no room
-    to finish before the turn cap are not tried.
+    limit, for all list limits at once, meets every turn limit in turn. Only a turn cap close
+    enough to cut the closing confirmations short calls for more passes.
     """
     condition = problem.condition
     probe = ThresholdPolicy(turn_limit=FIRST_TURN + 1, list_limit=0, confirm_first=confirm_first)
@@ -40,16 +43,22 @@ def threshold_rewards(problem: Problem, confirm_first: bool) -> Floats:
         ]
         for turn in (FIRST_TURN, FIRST_TURN + 1)
     )
-    limits = TURN_LIMITS[: condition.turn_cap - 1]
-    values = problem.payoff[..., None] - condition.turn_penalty
-    for _ in range(condition.turn_cap - limits[-1] if confirm_first else 0):
-        values = _back_up(problem, values, at_limit, at_limit)
-    values = values.repeat(len(LIST_LIMITS), axis=2)
     opening = problem.opening().sum(axis=0)
+
+    def closing_turns(limit: int) -> int:
+        return min(condition.turn_cap - limit, _LONGEST_CLOSING) if confirm_first else 0
+
     rewards = []
-    for _ in limits:
-        rewards.append(np.tensordot(opening, values) - condition.turn_penalty)
-        values = _back_up(problem, values, before, at_limit)
+    for closing, group in groupby(TURN_LIMITS[: condition.turn_cap - 1], closing_turns):
+        limits = list(group)
+        values = problem.payoff[..., None] - condition.turn_penalty
+        for _ in range(closing):
+            values = _back_up(problem, values, at_limit, at_limit)
+        values = values.repeat(len(LIST_LIMITS), axis=2)
+        for limit in range(FIRST_TURN, limits[-1] + 1):
+            if limit in limits:
+                rewards.append(np.tensordot(opening, values) - condition.turn_penalty)
+            values = _back_up(problem, values, before, at_limit)
     return np.array(rewards)
 
 

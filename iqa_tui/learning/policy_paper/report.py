@@ -175,7 +175,8 @@ def _regression(effects: Sequence[Effect]) -> str:
         f"for {policy} in {listed(measures) or 'none of the four'}"
         for policy, measures in led.items()
     )
-    return f"{_table(['policy', 'measure', *FACTORS], rows)}\n\nHere the database comes first {verdict}."
+    table = _table(["policy", "measure", *FACTORS], rows)
+    return f"{table}\n\nHere the database comes first {verdict}."
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
