@@ -33,7 +33,8 @@ _PEAK = """
 import resource, subprocess, sys
 subprocess.run([sys.executable, *sys.argv[1:]], check=True, capture_output=True)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+unit = 2**20 if sys.platform == "darwin" else 2**10
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / unit)
 """
 _SEARCH = """
 from benchmarks.catalogue import load_domains, requests, search

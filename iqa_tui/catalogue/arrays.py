@@ -21,7 +21,7 @@ def part(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
     return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}
 
 
-def offsets(lengths: Ints | Sequence[int]) -> Ints:
+def offsets(lengths: NDArray[Any] | Sequence[int]) -> Ints:
     """Where each run starts when runs of these lengths are laid end to end, and the total."""
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
@@ -38,6 +38,8 @@ def runs(starts: Ints, chosen: Ints) -> Ints:
 
 
 def pack(strings: Sequence[str]) -> Arrays:
+    if isinstance(strings, Strings):
+        return {name: strings.arrays[name] for name in ("text", "ends")}
     encoded = [each.encode() for each in strings]
     return {
         "text": np.frombuffer(b"".join(encoded), np.uint8),
@@ -49,13 +51,13 @@ class Strings(Sequence[str]):
     """Packed strings, decoded only when they are read."""
 
     def __init__(self, arrays: Arrays) -> None:
-        self._arrays = arrays
+        self.arrays = arrays
         # Memory views give Python objects several times faster than arrays do.
         self._text = arrays["text"].data
         self._ends = arrays["ends"].data
 
     def __reduce__(self) -> tuple[type["Strings"], tuple[Arrays]]:
-        return Strings, (self._arrays,)
+        return Strings, (self.arrays,)
 
     def __len__(self) -> int:
         return len(self._ends) - 1

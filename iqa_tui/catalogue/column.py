@@ -75,6 +75,10 @@ class Column:
         typical = self.numbers[self.row_codes[:1000]]
         return bool(((typical >= 1400) & (typical <= 2100) & (typical % 1 == 0)).mean() > 0.9)
 
+    def first_rows(self) -> Ints:
+        """The first row that has each code."""
+        return self.code_rows[self.code_starts[:-1]]
+
     def codes(self, value: str) -> range:
         """The codes that a value stands for: none, one, or several for a range of numbers."""
         if self.numbers is not None:
@@ -109,7 +113,8 @@ class Column:
 
 def encode_column(cells: Sequence[str], cell_of_row: Ints, slot: SlotSettings) -> Arrays:
     """The arrays of a `Column`, from a column's distinct cells and each row's place among them."""
-    parts = [split_cell(cell, slot.separator) for cell in cells]
+    counts = np.bincount(cell_of_row, minlength=len(cells))
+    parts = [split_cell(c, slot.separator) if n else [] for c, n in zip(cells, counts, strict=True)]
     arrays: Arrays = {}
     keys: list[list[Any]]
     if slot.kind == "number":
@@ -121,12 +126,12 @@ def encode_column(cells: Sequence[str], cell_of_row: Ints, slot: SlotSettings) -
     else:
         keys = [list(map(identity, each)) for each in parts]
         # A value is spelt as in its most frequent cell, and of equals the first.
-        counts = np.bincount(cell_of_row, minlength=len(cells))
         spelling: dict[str, str] = {}
         for cell in np.argsort(-counts, kind="stable")[::-1].tolist():
             spelling.update(zip(keys[cell], parts[cell], strict=True))
         order = sorted(spelling)
         values = [spelling[key] for key in order]
+    del parts
     code_of = {key: code for code, key in enumerate(order)}
     if slot.separator:
         keys = [list(dict.fromkeys(each)) for each in keys]

@@ -25,8 +25,15 @@ class Lexicon:
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
         self.keys = arrays["keys"]
-        self.entries = arrays["entries"].view(ENTRY)
+        self._entries = arrays["entries"].view(ENTRY)
         self.vocabulary = Vocabulary(part("vocabulary", arrays))
+
+    def entries_from(self, place: int) -> Iterator[tuple[int, int, int, int, int]]:
+        """The fields of each entry with the key that starts at this place."""
+        keys, key = self.keys, self.keys.item(place)
+        while place < len(keys) and keys.item(place) == key:
+            yield self._entries.item(place)
+            place += 1
 
 
 class Slots:
@@ -40,7 +47,7 @@ class Slots:
             for name, column in zip(self.names, self.columns, strict=True)
         ]
         self.starts = offsets([len(column.values) for column in self.columns])
-        self.counts = np.concatenate([column.counts for column in self.columns])
+        self.counts = np.concatenate([column.counts for column in self.columns], dtype=np.int32)
 
 
 def sort_of(values: Sequence[str], *, names_rows: bool = False) -> Sort:
@@ -101,17 +108,20 @@ def _index(
     phrases: Iterable[Phrase], slots: Slots, report: Callable[[float], None] = lambda _: None
 ) -> Lexicon:
     nothing = np.empty(0, np.int32)
-    parts = [(np.empty(0, np.uint64), np.empty(0, ENTRY), nothing)]
+    parts = [(np.empty(0, np.uint64), np.empty(0, ENTRY))]
     places, holders = [nothing], [nothing]
     seen: dict[str, int] = {}
     remaining = iter(phrases)
     while chunk := list(islice(remaining, _BATCH)):
         batch = Batch(chunk, slots.sorts)
         report((slots.starts[chunk[0].slot] + chunk[0].code) / slots.starts[-1])
-        keys, entries = batch.entries()
-        rows = slots.counts[slots.starts[entries["slot"]] + entries["code"]]
-        parts.append((keys, entries, rows.astype(np.int32)))
+        parts.append(batch.entries())
         places.append(np.array([seen.setdefault(w.plain, len(seen)) for w in batch.words], "i4"))
         holders.append((slots.starts[batch.slot] + batch.code)[batch.owner].astype(np.int32))
     vocabulary = vocabulary_index(list(seen), np.concatenate(places), np.concatenate(holders))
-    return Lexicon(phrase_index(parts) | nested("vocabulary", vocabulary))
+    keys, entries = (np.concatenate(each) for each in zip(*parts, strict=True))
+    del parts, places, holders
+    numbers = slots.starts.astype(np.int32)[entries["slot"]] + entries["code"]
+    first_rows = np.concatenate([column.first_rows() for column in slots.columns])
+    index = phrase_index(keys, entries, slots.counts[numbers], first_rows[numbers])
+    return Lexicon(index | nested("vocabulary", vocabulary))

@@ -1,24 +1,19 @@
 """Finding a catalogue's values in what people type."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
 
 from iqa_tui.catalogue.lexicon import Lexicon, Slots, index_synonyms, index_values
-from iqa_tui.catalogue.phrases import Trait
+from iqa_tui.catalogue.lookup import Found, look_up
 from iqa_tui.catalogue.quantities import Quantities
-from iqa_tui.catalogue.sentence import Probes, Sentence, sentence
+from iqa_tui.catalogue.sentence import Sentence, sentence
 from iqa_tui.catalogue.settings import Settings
 from iqa_tui.catalogue.suggestions import Suggestions
 from iqa_tui.catalogue.table import Catalogue
 from iqa_tui.catalogue.words import Use
-
-_ORDINARY, _INFLECTED, _PARTIAL, _LOOSE = (trait.value for trait in Trait)
-
-_Found = tuple[int, int, int, int, float, bool]
-"""First word, last word (exclusive), slot, code, score, ordinary."""
 
 
 class Mention(Struct, frozen=True):
@@ -120,12 +115,8 @@ class Matcher:
 
     def _find(self, text: str) -> tuple[Mention, ...]:
         said, slots = sentence(text), self._slots
-        best: dict[tuple[int, int, int, int], tuple[float, bool]] = {}
-        for first, last, slot, code, score, ordinary in self._candidates(said):
-            if score > best.get((first, last, slot, code), (0.0,))[0]:
-                best[first, last, slot, code] = score, ordinary
         ranked = []
-        for (first, last, slot, code), (score, ordinary) in best.items():
+        for (first, last, slot, code), (score, ordinary) in self._candidates(said).items():
             column = slots.columns[slot]
             value = column.values[code]
             start, end = said.spans[first][0], said.spans[last - 1][1]
@@ -133,67 +124,31 @@ class Matcher:
                 # The marks around a value typed in full are part of it, and tell "C#" from "C".
                 end = start + len(value) if text.startswith(value, start) else end
             mention = Mention(slots.names[slot], start, end, value, round(score, 3), ordinary)
-            ranked.append((mention, column.counts[code]))
+            ranked.append((mention, column.counts.item(code)))
         ranked += [(Mention(*each), 0) for each in self._quantities.find(text)]
         ranked.sort(key=lambda each: (-each[0].score, each[0].start - each[0].end, -each[1]))
         return tuple(mention for mention, _ in ranked)
 
-    def _candidates(self, said: Sentence) -> Iterator[_Found]:
+    def _candidates(self, said: Sentence) -> Found:
+        found: Found = {}
         for lexicon in self._lexicons:
-            yield from _look_up(lexicon, said, said.probes)
+            look_up(lexicon, said, said.probes, found)
+        # A rare word inside a sure match of several words needs no correcting.
+        runs = [range(*key[:2]) for key, (score, _) in found.items() if score > 0.95]
+        sure = {place for run in runs if len(run) > 1 for place in run}
         slips = [
-            (i, found) for i in said.doubtful if (found := self._corrections(said.words[i][0]))
+            (place, corrections)
+            for place in said.doubtful
+            if place not in sure and (corrections := self._corrections(said.words[place].plain))
         ]
-        trials = [[(place, *each)] for place, found in slips for each in found]
+        trials = [[(place, *each)] for place, corrections in slips for each in corrections]
         trials += [[(i, *a[0]), (j, *b[0])] for (i, a), (j, b) in pairwise(slips) if j - i < 4]
         for trial in trials:
             probes = said.corrected([(place, correction) for place, correction, _ in trial])
-            edits = sum(edits for _, _, edits in trial)
             for lexicon in self._lexicons:
-                yield from _look_up(lexicon, said, probes, edits)
+                look_up(lexicon, said, probes, found, sum(edits for _, _, edits in trial))
+        return found
 
     def _correct(self, word: str) -> list[tuple[str, int]]:
-        found = {
-            each for lexicon in self._lexicons for each in lexicon.vocabulary.corrections(word)
-        }
-        return sorted(found, key=lambda each: each[::-1])
-
-
-def _look_up(lexicon: Lexicon, said: Sentence, probes: Probes, edits: int = 0) -> Iterator[_Found]:
-    keys = lexicon.keys
-    places = keys.searchsorted(probes.keys)
-    for probe in (keys.take(places, mode="clip") == probes.keys).nonzero()[0].tolist():
-        first, last = probes.first.item(probe), probes.last.item(probe)
-        entries = lexicon.entries[places[probe] : keys.searchsorted(probes.keys[probe], "right")]
-        words = said.words[first:last]
-        chat = said.content[last] == said.content[first]
-        for slot, code, percent, length, traits in entries.tolist():
-            score, ordinary = percent / 100, bool(traits & _ORDINARY)
-            if probe >= probes.exact or traits & _INFLECTED:
-                # "Rocks" is rock, but "songs" is hardly the title Song.
-                everyday = length == 1 and words[0].use < Use.RARE
-                if chat or (not traits & _LOOSE and (ordinary or (everyday and traits & _PARTIAL))):
-                    continue
-                score *= 0.8 if everyday and not traits & _LOOSE else 0.93
-            if length != last - first:
-                # Letters that run together by chance: "a way", "to get her", "is land".
-                if Use.CHAT in (words[0].use, words[-1].use) and not _spelt_out(said, first, last):
-                    if length < last - first or chat:
-                        continue
-                    ordinary = True
-                if traits & _PARTIAL and all(each.use < Use.RARE for each in words):
-                    continue
-                score *= 0.94
-            if edits:
-                letters = sum(len(each.plain) for each in words)
-                if ordinary or letters < (6 if traits & _PARTIAL else 4) + 2 * (edits - 1):
-                    continue
-                score *= 0.97 - edits / letters
-            yield first, last, slot, code, score, ordinary
-
-
-def _spelt_out(said: Sentence, first: int, last: int) -> bool:
-    """Whether the run ends in initials, or has words enough to be no accident."""
-    words = said.words[first:last]
-    initials = len(words) > 2 and all(len(each.plain) == 1 for each in words[-2:])
-    return initials or said.content[last] - said.content[first] > 1
+        found = [each for lex in self._lexicons for each in lex.vocabulary.corrections(word)]
+        return sorted(dict.fromkeys(found), key=lambda each: each[1])

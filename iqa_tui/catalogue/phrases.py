@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, IntFlag
 from functools import cache
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ Keys = NDArray[np.uint64]
 _BASE = 0x9E3779B97F4A7C15
 _ROOT_SALT = np.uint64(0x5851F42D4C957F2D)
 _RIVALS_KEPT = 6
+_SHORTENED_BELOW = 89
 _BRACKETS = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
 _SUBTITLE = re.compile(r"\s*[:;/]\s+|\s+[-–—]\s+|,\s+(?=(?:the|a|an|or|jr|sr|vol|pt|part)\b)", re.I)
 
@@ -71,7 +72,7 @@ def run_keys(forms: Sequence[str], first: Ints, last: Ints) -> Keys:
     up, down = _powers(max(10, len(letters).bit_length()))
     sums = np.zeros(len(letters) + 1, np.uint64)
     (letters * up[: len(letters)]).cumsum(out=sums[1:])
-    starts = offsets(list(map(len, forms)))
+    starts = np.fromiter(accumulate(map(len, forms), initial=0), np.int64, len(forms) + 1)
     start = starts[first]
     return (sums[starts[last]] - sums[start]) * down[start]
 
@@ -162,9 +163,12 @@ class Batch:
         part = self._divisible[owner] & clean_cut & ~tiny
         surname = part & person & (last == end) & (length == 1) & (telling > 0)
         distinct = (rare > 0) | ((content > 1) & (telling > 0)) | (category & (telling > 0))
+        closing = part & (last == end) & (rare == 1) & (end - body == 2)  # "Zeppelin"
+        # One real word is less surely a name than two are, or than an invented one.
+        lone = ~category & ~person & (length == 1) & (rare == 0)
         score = np.select(
-            [whole, surname, part & (distinct | (content > 2))],
-            [np.where(first > self.starts[owner], 0.97, 1.0), 0.85, 0.55 + 0.3 * share],
+            [whole & lone, whole, surname, closing, part & (distinct | (content > 2))],
+            [0.92, np.where(first > self.starts[owner], 0.97, 1.0), 0.85, 0.8, 0.55 + 0.3 * share],
         )
         everyday = (telling == 0) & (length + content <= 4) & ((content < 2) | ~whole)
         ordinary = np.where(category, content == 0, everyday | tiny & (rare == 0))
@@ -174,12 +178,25 @@ class Batch:
         return score, traits
 
 
-def phrase_index(parts: Sequence[tuple[Keys, NDArray[Any], Ints]]) -> Arrays:
-    """Sort batches of (keys, entries, rows having the value). Each key keeps a slot's best few."""
-    keys, entries, rows = (np.concatenate(each) for each in zip(*parts, strict=True))
-    rank = (entries["slot"].astype(np.int64) << 40) - (entries["score"].astype(np.int64) << 32)
-    order = np.lexsort((rank - rows, keys))
-    keys, entries = keys[order], entries[order]
+def phrase_index(keys: Keys, entries: NDArray[Any], rows: Ints, first_rows: Ints) -> Arrays:
+    """Sort entries by key, keeping each slot's best few: the most frequent, then the earliest.
+
+    `rows` counts the rows that have each entry's value, and `first_rows` gives the first of them.
+    The arrays are reordered.
+    """
+    order = np.lexsort((first_rows, -rows, ~entries["score"], entries["slot"], keys))
+    for array in (keys, entries, rows):  # In place, as a million names have ten million keys.
+        array[:] = array[order]
+    del order
+    # A shortened name is less sure when it could be short for other values too.
+    group = np.zeros(len(keys), np.int32)
+    np.cumsum(keys[1:] != keys[:-1], dtype=np.int32, out=group[1:])
+    totals = np.bincount(group, rows).astype(np.int32)[group]
+    shared = np.flatnonzero((entries["score"] < _SHORTENED_BELOW) & (totals > rows))
+    entries["score"][shared] = entries["score"][shared] * (
+        0.8 + 0.2 * rows[shared] / totals[shared]
+    )
+    del group, totals
     keep = np.ones(len(keys), bool)
     slots, back = entries["slot"], _RIVALS_KEPT
     keep[back:] = (keys[back:] != keys[:-back]) | (slots[back:] != slots[:-back])

@@ -26,11 +26,12 @@ from iqa_tui.errors import IqaError
 from iqa_tui.files import writing
 
 FORMAT = 1
-INDEXING = 2
+INDEXING = 3
 """Raise this when words or values are indexed differently, so that stored indexes are rebuilt."""
 
 _PATTERN = "table-*.index"
 _ALIGNMENT = 64
+_SLOW_ROWS = 50_000
 
 _log = logging.getLogger(__name__)
 
@@ -140,6 +141,8 @@ def current_snapshot(folder: Path, settings: Settings) -> tuple[Snapshot, str | 
             return stored, notice
         columns, stamp = stored.catalogue.cells, stored.stamp
     assert columns is not None
+    if (rows := len(columns[settings.name_slot].of_row)) > _SLOW_ROWS:
+        _log.warning("Indexing the %s rows of %r again, after a change.", f"{rows:,}", folder.name)
     fresh = Snapshot.build(columns, settings, stamp)
     with suppress(OSError):  # A full or read-only folder costs only the time to index again.
         saved = fresh.save(folder)

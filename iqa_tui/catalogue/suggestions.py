@@ -117,7 +117,8 @@ class Suggestions:
         """The codes of values that hold these words or ones like them, the most telling first."""
         place = self._slots.names.index(slot)
         bounds = self._slots.starts[place : place + 2].astype(np.int32)
-        holders, weights = [np.empty(0, np.int32)], [np.empty(0)]
+        holders: list[Ints] = [np.empty(0, np.int32)]
+        weights = [np.empty(0)]
         for each in said[:8]:
             edits = 0 if each.use is Use.CHAT else 1 if len(each.plain) < 6 else 2
             for other, distance in self._vocabulary.similar(each.plain, edits)[:5]:

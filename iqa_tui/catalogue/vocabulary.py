@@ -1,6 +1,7 @@
 """The words of a catalogue's values: which values hold each one, and which resemble a typo."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import jellyfish
@@ -17,6 +18,11 @@ _CORRECTIONS = 3
 
 def _stored(word: str) -> bytes:
     return word.encode()[:_WIDTH]
+
+
+@lru_cache(maxsize=256)
+def _letter_set(word: bytes) -> np.uint32:
+    return np.uint32(sum({1, *(1 << (letter & 31) for letter in word)}))
 
 
 def _letter_sets(words: NDArray[np.bytes_]) -> NDArray[np.uint32]:
@@ -64,9 +70,10 @@ class Vocabulary:
         stored = _stored(word)
         low = self._length_starts[max(len(stored) - edits, 0)]
         high = self._length_starts[len(stored) + edits + 1]
-        letters = sum({1, *(1 << (letter & 31) for letter in stored)})
-        alike = np.bitwise_count(self._letter_sets[low:high] ^ letters) <= edits + 1
-        near = self._words[self._by_length[low:high][alike]].tolist()
+        alike = np.bitwise_count(self._letter_sets[low:high] ^ _letter_set(stored)) <= edits + 1
+        near = self._words.take(self._by_length[low:high][alike]).tolist()
+        if not near:
+            return []
         found = process.extract(stored, near, scorer=OSA.distance, score_cutoff=edits, limit=12)
         return [(each.decode(errors="ignore"), int(distance)) for each, distance, _ in found]
 
@@ -81,5 +88,6 @@ class Vocabulary:
         return [
             (other, edits)
             for other, edits in found
-            if edits == 1 or len(word) > 8 or (sound and jellyfish.metaphone(other) == sound)
+            if (len(word) > 5 or other[0] == word[0])
+            and (edits == 1 or len(word) > 8 or (sound and jellyfish.metaphone(other) == sound))
         ][:_CORRECTIONS]

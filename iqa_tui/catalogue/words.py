@@ -72,8 +72,9 @@ def _use(plain: str, singular: str) -> Use:
         return uses[plain]
     if plain.isdigit():
         return Use.COMMON if len(plain) < 3 else Use.FAMILIAR
-    if singular in uses:
-        return max(uses[singular], Use.COMMON)
+    for form in (singular, plain.removesuffix("s")):
+        if form in uses:
+            return max(uses[form], Use.COMMON)
     for ending in ("ing", "ed", "ly", "est"):
         stem = plain.removesuffix(ending)
         if stem != plain and len(stem) > 2 and (stem in uses or f"{stem}e" in uses):

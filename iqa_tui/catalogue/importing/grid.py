@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from iqa_tui.catalogue.arrays import Strings, pack
 from iqa_tui.catalogue.table import Cells
 from iqa_tui.errors import IqaError
 from iqa_tui.text import printable
@@ -98,7 +99,7 @@ class _Gathered:
             self.has_lists = True
             texts = list(map(_unbracketed, texts))
         tidied = Cells.of(texts)
-        return Cells(tidied.distinct, tidied.of_row[np.asarray(self.of_row)])
+        return Cells(Strings(pack(tidied.distinct)), tidied.of_row[np.asarray(self.of_row)])
 
 
 def _unbracketed(cell: str) -> str:
