@@ -105,7 +105,8 @@ class _Draft:
         if name is None or (slot := self.slots[name]) != self.before.slot(name):
             return
         refused = move.act is UserAct.NO
-        if question.asks and not (refused and question.confirms):
+        if question.asks and not (question.confirms and (refused or move.act is UserAct.YES)):
+            # A yes or a no was the answer to the confirmation that came with the question.
             self.slots[name] = replace(slot, failures=slot.failures + 1)
         elif question.act in (Act.EXPLICIT_CONFIRM, Act.RELAX):
             tries = MAX_TRIES if refused and question.act is Act.RELAX else slot.unsettled + 1

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from iqa_tui.catalogue.confusions import mishear
 from iqa_tui.dialogue.hypotheses import Context
 from iqa_tui.dialogue.turn import Mishearing, Utterance
+from iqa_tui.language.references import domain_nouns
 
 if TYPE_CHECKING:
     from iqa_tui.catalogue.domain import Domain
@@ -73,7 +74,7 @@ def _find_values(
             if mention.ordinary and not (asked and length >= bare):
                 continue
             # Losing the word "hotel" would change the request, not one of its values.
-            if text[mention.start : mention.end].lower() not in (settings.item, settings.items):
+            if text[mention.start : mention.end].lower() not in domain_nouns(name, settings):
                 fit = (length * mention.score, named, asked, current)
                 candidates.append((fit, domain, mention))
 

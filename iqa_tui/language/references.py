@@ -36,6 +36,11 @@ _INDIFFERENCE = (
 )
 
 
+def domain_nouns(name: str, settings: Settings) -> set[str]:
+    """Words that ask for the domain itself, even where a slot has such a value ("a hotel")."""
+    return {name, name.removesuffix("s"), settings.item, settings.items}
+
+
 def place_in_list(text: str, length: int, noun: str = "") -> int | None:
     """The place, from 1, that "the second one" or "number 2" names. It may be past the end."""
     words = re.findall(r"\w+", text.lower())

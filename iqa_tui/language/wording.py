@@ -26,6 +26,9 @@ STOCK = {
     Act.BYE: FAREWELL,
     Act.OUT_OF_SCOPE: UNSERVED,
 }
+_EXAMPLES = 3
+_SAMPLE = 5000
+"""Examples come from this many hits at most, so that a huge table costs no more."""
 
 
 def sentences(*parts: str) -> str:
@@ -107,13 +110,18 @@ def word(domain: Domain, search: Search, decision: Decision, found: int) -> str:
 
 
 def _question(domain: Domain, search: Search, name: str) -> str:
-    """A second try is put in other words, with examples of an answer."""
+    """The few possible answers are named. A second try is put in other words, with examples."""
     wordings, failures = domain.settings.slots[name].ask, search.slot(name).failures
     question = wordings[failures % len(wordings)]
-    catalogue = domain.catalogue
-    if failures and (examples := catalogue.common(name, catalogue.hits(search), 3)):
-        return f"{question} For example {listed(examples, 'or')}; “I don't know” is fine too."
-    return question
+    hits = domain.catalogue.hits(search)
+    answers = domain.catalogue.common(name, hits[:_SAMPLE], _EXAMPLES + 1)
+    way_out = "“I don't know” is fine too." if failures else ""
+    if len(answers) < 2 or all(each.lower() in question.lower() for each in answers[:2]):
+        return sentences(question, way_out)
+    if len(answers) <= _EXAMPLES and len(hits) <= _SAMPLE:
+        return sentences(question, f"I have {listed(answers, 'or')}.", way_out)
+    examples = f"For example {listed(answers[:_EXAMPLES], 'or')}." if failures else ""
+    return sentences(question, examples, way_out)
 
 
 def _presentation(domain: Domain, search: Search, decision: Decision, found: int) -> str:

@@ -131,6 +131,7 @@ class Lifted(Struct, frozen=True):
             decision = presenting(view, self.list_cap)
         elif act is Act.RELAX:
             decision = resolve_conflict(view, doubts, self.list_cap)
+            rule = None if decision.act is wish else rule
         else:
             decision = Decision(
                 act,

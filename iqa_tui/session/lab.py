@@ -51,8 +51,9 @@ class Lab:
         return load_understander(self.domains, self.model)
 
     def examples(self, count: int) -> list[str]:
-        """Requests to try, from each domain in turn."""
+        """Requests to try, from each domain in turn, those with the most examples first."""
         each = [read_settings(folder).examples for folder in self.folders.values()]
+        each.sort(key=len, reverse=True)
         return [text for row in zip_longest(*each) for text in row if text][:count]
 
     def policy(self, name: str, condition: Condition, list_cap: int | None) -> CataloguePolicy:

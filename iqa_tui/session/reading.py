@@ -74,10 +74,14 @@ def _spans(understanding: Understanding, domain: str) -> tuple[Span, ...]:
 def _in_domain(domain: Domain, last: Turn, heard: str, understanding: Understanding) -> Reading:
     waived = references.waived_slots(heard, domain.settings)
     carried = references.carried_slots(heard, domain.settings)
+    # "A hotel" asks for the domain. It names a type only in answer to a question about that.
+    nouns = references.domain_nouns(domain.name, domain.settings)
+    asked = last.question.asks if last.question and last.domain == domain.name else None
     spans = [
         span
         for span in _spans(understanding, domain.name)
         if span.slot in domain.slots
+        and not (heard[span.start : span.end].lower() in nouns and span.slot != asked)
         and not any(a <= span.start and span.end <= b for a, b in (waived | carried).values())
     ]
     values = [Value(s.slot, s.value, s.confidence, s.negated) for s in spans if s.value is not None]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from msgspec.structs import replace
 
 from iqa_tui.dialogue.acts import Act, Decision
-from iqa_tui.dialogue.state import Status
+from iqa_tui.dialogue.state import Search, Status
 from iqa_tui.dialogue.turn import Item, Outcome, Turn
 from iqa_tui.language import wording
 from iqa_tui.policy.conflicts import hits_without
@@ -18,7 +18,7 @@ from iqa_tui.policy.protocols import View
 if TYPE_CHECKING:
     from iqa_tui.catalogue.domain import Domain
 
-_FREE = (Act.WAIT, Act.SELECT, Act.BYE)
+FREE_ACTS = (Act.WAIT, Act.SELECT, Act.BYE)
 """Acts that cost no turn: they hold the line, or come after the search has ended."""
 
 
@@ -33,7 +33,7 @@ def view_of(domain: Domain, turn: Turn) -> View:
     """What a policy sees when it decides the reply of `turn`."""
     search = turn.search
     assert search is not None
-    number = turn.turns_taken + (turn.decision.act in _FREE)
+    number = turn.turns_taken + (turn.decision.act in FREE_ACTS)
     memory = turn.memories.get(domain.name)
     return View(domain, search, domain.catalogue.hits(search), number, turn.condition, memory)
 
@@ -45,7 +45,14 @@ def words_for(domain: Domain | None, turn: Turn, decision: Decision) -> str:
     found = turn.hits or 0
     if decision.drops:
         found = len(hits_without(domain.catalogue, search, decision.drops))
+    elif decision.leaders and decision.rows and not _all_hits(domain, search, decision.rows):
+        found = 0  # The list allows for a mishearing, so it is not "some of the hits".
     return wording.word(domain, search, decision, found)
+
+
+def _all_hits(domain: Domain, search: Search, rows: Sequence[int]) -> bool:
+    hits = domain.catalogue.hits(search)
+    return len(hits) > 0 and hits.take(hits.searchsorted(rows), mode="clip").tolist() == list(rows)
 
 
 def reply(
@@ -58,9 +65,9 @@ def reply(
     """`turn` with this reply in place of the one that it has."""
     listing = domain is not None and decision.act is Act.PRESENT
     items = items_of(domain, decision.rows) if domain and listing else ()
-    turns_before = turn.turns_taken - (turn.decision.act not in _FREE)
+    turns_before = turn.turns_taken - (turn.decision.act not in FREE_ACTS)
     items_before = turn.items_shown - len(turn.items)
-    turns, shown = turns_before + (decision.act not in _FREE), items_before + len(items)
+    turns, shown = turns_before + (decision.act not in FREE_ACTS), items_before + len(items)
 
     condition, completion, if_presented = turn.condition, 100.0, None
     if (search := turn.search) is not None:

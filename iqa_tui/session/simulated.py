@@ -54,7 +54,10 @@ class SimulatedSeat:
         if question.act is Act.WAIT:
             return ""
         if question.act is Act.CLARIFY and self.domain.name in question.offers:
-            return self.domain.settings.sense
+            # "The book" would not settle "the book, or the book in library?".
+            place = ("first", "second")[question.offers.index(self.domain.name)]
+            sense = self.domain.settings.sense
+            return sense if turn.text.count(sense) == 1 else f"the {place} one"
 
         luck = [rng.random() for _ in range(LUCK_A_TURN)]
         if turn.search is None or turn.domain != self.domain.name or question.act is Act.CLARIFY:

@@ -131,7 +131,8 @@ class Steering(Struct, frozen=True):
         """Answer a turn that moves no search, then take up the one in progress."""
         move, idle = reading.move, turn.search is None
         if reading.domain == NO_DOMAIN:
-            act, opening = Act.OUT_OF_SCOPE, f"{wording.UNSERVED} {wording.offer(self.domains)}"
+            act = Act.OUT_OF_SCOPE
+            opening = wording.sentences(wording.UNSERVED, wording.offer(self.domains) * idle)
         elif move.act is UserAct.NO and idle:
             return reply(None, turn, Decision(Act.BYE), wording.FAREWELL)
         elif move.act in _COURTESIES or move.act is UserAct.REPEAT:

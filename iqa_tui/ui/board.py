@@ -41,7 +41,7 @@ class Tabs(Widget):
 
 class Board(Widget):
     DEFAULT_CSS = """
-    Board { width: 44%; min-width: 39; max-width: 66; height: 1fr; overflow: hidden; }
+    Board { width: 45%; min-width: 41; max-width: 66; height: 1fr; overflow: hidden; }
     Board Panel.-ruled { border: none; border-top: solid $foreground 22%; }
     Board Panel.-tabbed { border: none; }
     """
@@ -94,7 +94,8 @@ class Board(Widget):
         stretching: Panel = self.policy
         if folded:
             tabbed = [panel for panel in self.foldable if panel in rows]
-            stretching = tabbed[self._tab % len(tabbed)]
+            # A policy that tracks rows is best seen through them, so their tab opens first.
+            stretching = tabbed[(self._tab - (self.belief in rows)) % len(tabbed)]
             self.tabs.titles = tuple(panel.TITLE for panel in tabbed)
             self.tabs.active = stretching.TITLE
             self.tabs.refresh()
@@ -106,4 +107,5 @@ class Board(Widget):
             panel.display = panel in heights
             tab = folded and panel in self.foldable
             panel.update_classes({"-ruled": not boxed and not tab, "-tabbed": tab})
+            panel.border_title = panel.TITLE if boxed else f" {panel.TITLE} "
             panel.styles.height = "1fr" if panel is stretching else heights.get(panel, 0)

@@ -9,9 +9,23 @@ from iqa_tui.dialogue.turn import Item
 from iqa_tui.ui.theme import MUTED, line
 
 
-def item_option(item: Item, place: int, places: int) -> Content:
-    number = f"{place:>{len(str(places))}} "
-    return line((number, "$primary"), (item.name, "bold"), (f"  {item.detail}", MUTED))
+_BETWEEN = " · "
+
+
+def _options(items: Sequence[Item]) -> list[Content]:
+    """Details that all the items share are left out, to make room for those that differ."""
+    details = [item.detail.split(_BETWEEN) for item in items]
+    shared = set(details[0]).intersection(*details) if details else set()
+    if all(shared.issuperset(each) for each in details):
+        shared = set()
+    return [
+        line(
+            (f"{place:>{len(str(len(items)))}} ", "$primary"),
+            (item.name, "bold"),
+            (f"  {_BETWEEN.join(part for part in parts if part not in shared)}", MUTED),
+        )
+        for place, (item, parts) in enumerate(zip(items, details, strict=True), start=1)
+    ]
 
 
 class Choices(OptionList, can_focus=False):
@@ -43,9 +57,9 @@ class Choices(OptionList, can_focus=False):
         if options != self._offered:
             self._offered = options
             self.set_options(options)
-            self.border_title = line(title)
+            self.border_title = line(f" {title} ")
             self.display = bool(options)
         self.highlighted = None
 
     def offer_items(self, title: str, items: Sequence[Item]) -> None:
-        self.offer(title, [item_option(each, n, len(items)) for n, each in enumerate(items, 1)])
+        self.offer(title, _options(items))

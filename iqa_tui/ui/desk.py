@@ -21,7 +21,7 @@ from iqa_tui.ui.composer import Field
 from iqa_tui.ui.dialogs.rows import RowPicker
 from iqa_tui.ui.phrases import act_name, decision_name
 from iqa_tui.ui.stage import StageApp
-from iqa_tui.ui.theme import MUTED, line
+from iqa_tui.ui.theme import MUTED, line, stack
 from iqa_tui.ui.transcript import Remark, Transcript
 
 _PREVIEW = 4
@@ -72,7 +72,7 @@ class DeskApp(StageApp):
         Binding("v", "advice", "advice", False, tooltip="Show or hide the policy's advice"),
         QUIT,
     ]
-    CSS = StageApp.CSS + "#intent { height: 1; padding: 0 1; text-wrap: nowrap; }"
+    CSS = StageApp.CSS + "#intent { height: auto; max-height: 6; padding: 0 1; }"
 
     def __init__(self, domains: Mapping[str, Domain], *, advice: bool = True) -> None:
         super().__init__(Transcript(user="user", system="you"), len(domains))
@@ -199,6 +199,10 @@ class DeskApp(StageApp):
             self.set_focus(None)  # The words are typed; the next letter tags and sends them.
             self._describe()
 
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.input is self.field:
+            self._describe()
+
     def _correct(self, search: Search, slot: str) -> None:
         domain = self.domains[search.domain]
         catalogue, matcher = domain.catalogue, domain.matcher
@@ -278,7 +282,7 @@ class DeskApp(StageApp):
         if draft is None:
             intent = line((self.idle_hint(), MUTED))
         elif self._options:
-            more = " · Tab: another slot" * (len(self._options) > 1)
+            more = " · Tab: other slot" * (len(self._options) > 1)
             name = (decision_name(self._options[0]), "bold $primary")
             intent = line(name, (f" · Enter sends{more}", MUTED))
         elif self.field.value and not self.field.has_focus:
@@ -287,7 +291,9 @@ class DeskApp(StageApp):
             intent = line(("Space: ", MUTED), (decision_name(draft.decision), "$accent"))
         else:
             intent = line(("Your turn: choose an act.", MUTED))
-        self.intent.update(intent, layout=False)
+        if line(self.field.value).cell_length >= self.field.size.width > 0:
+            intent = stack([intent, line(self.field.value)])  # The input shows one line of it.
+        self.intent.update(intent)
 
         if not (draft and domain):
             self.preview.offer("", [])

@@ -21,16 +21,16 @@ _NOISE_STEPS = (0.0, 0.2, 0.5, 0.8)
 
 class LiveApp(StageApp):
     BINDINGS = [
+        Binding("ctrl+z", "undo", "undo", tooltip="Take back the last turn"),
+        Binding("ctrl+n", "new", "new", tooltip="Start a new session"),
         Binding("f2", "policy", "policy", tooltip="Switch policy from the next turn on"),
         Binding("f3", "noise", "noise", tooltip="Step the chance that a value is misheard"),
         Binding("f4", "why", "why", tooltip="Explain the policy's last act"),
-        Binding("f5", "mishear", "mishear", False, tooltip="Make the next value be misheard"),
-        Binding("f6", "inspect", "hypotheses", False, tooltip="Open the hypotheses one by one"),
-        Binding("f7", "wrong_domain", "wrong domain", False, tooltip="Correct the last domain"),
-        Binding("f8", "history", "step back", False, tooltip="Step back, and branch from a turn"),
-        Binding("f9", "others", "other policies", False, tooltip="See what others would do"),
-        Binding("ctrl+z", "undo", "undo", tooltip="Take back the last turn"),
-        Binding("ctrl+n", "new", "new", tooltip="Start a new session"),
+        Binding("f5", "mishear", "mishear", tooltip="Make the next value be misheard"),
+        Binding("f6", "inspect", "hypotheses", tooltip="Open the hypotheses one by one"),
+        Binding("f7", "wrong_domain", "wrong domain", tooltip="Correct the last turn's domain"),
+        Binding("f8", "history", "step back", tooltip="Step back, and branch from any turn"),
+        Binding("f9", "others", "others", tooltip="See what other policies would do"),
         QUIT,
     ]
 

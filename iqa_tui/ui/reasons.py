@@ -16,7 +16,7 @@ NO_FLIP = "No noise or penalty in the range tried would change the best act."
 def situation(turn: Turn) -> str:
     state, choice = turn.counts, turn.choice
     assert state is not None
-    cause = "a catalogue rule overruled it: " if choice.overruled else ""
+    cause = "by a catalogue rule: " if choice.overruled else ""
     reason = f" ({cause}{choice.reason})" if choice.reason else ""
     return (
         f"At turn {state.turn}, with {counted(turn.hits or 0, 'hit')}, "

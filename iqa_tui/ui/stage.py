@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widget import Widget
-from textual.widgets import Footer
 
 from iqa_tui.dialogue.turn import Turn
 from iqa_tui.ui.base import LabApp
 from iqa_tui.ui.board import Board
+from iqa_tui.ui.keybar import KeyBar
 from iqa_tui.ui.status import StatusLine, TaskCard
 from iqa_tui.ui.theme import Piece, line
 from iqa_tui.ui.transcript import Transcript
@@ -44,7 +44,7 @@ class StageApp(LabApp):
         talk.border_title = "Dialogue"
         yield self.status
         yield Widget(talk, self.board, id="main")
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def show_status(self, left: list[Piece], turn: Turn, logged: bool, *extra: Piece) -> None:
         state: Piece = "logged" if logged else "not logged"

@@ -126,8 +126,8 @@ class Transcript(ScrollView, can_focus=False):
 
     def render_line(self, y: int) -> Strip:
         row = self.scroll_offset.y + y
-        if row >= len(self._lines) or not self._lines[row]:
-            return Strip.blank(self._width, self.rich_style)
+        if row >= len(self._lines) or not self._lines[row] or not self._width:
+            return Strip.blank(self.size.width, self.rich_style)
         if row not in self._strips:
             self._strips[row] = Visual.to_strips(
                 self, self._lines[row], self._width, 1, self.visual_style,

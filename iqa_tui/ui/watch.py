@@ -20,7 +20,6 @@ class WatchApp(LiveApp):
     BINDINGS = [
         Binding("space,enter", "step", "step", tooltip="Take a turn, or begin the next dialogue"),
         Binding("r", "run", "run", tooltip="Run dialogue after dialogue, or pause"),
-        Binding("ctrl+z", "undo", "undo", False, tooltip="Take back the last turn"),
     ]
 
     def __init__(self, seat: Spectator) -> None:

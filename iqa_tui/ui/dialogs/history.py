@@ -7,10 +7,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Footer
 
 from iqa_tui.dialogue.turn import Turn
 from iqa_tui.ui.board import Board
+from iqa_tui.ui.keybar import KeyBar
 from iqa_tui.ui.status import StatusLine
 from iqa_tui.ui.transcript import Transcript, note
 
@@ -44,7 +44,7 @@ class History(ModalScreen[Branch | None]):
         talk.border_title = "Looking back"
         yield self.status
         yield Widget(talk, self.board, id="main")
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self.action_step(0)

@@ -28,6 +28,8 @@ class PlainPlay:
         self.seat = seat
         self.wizard = seat if isinstance(seat, WizardSeat) else None
         self.advised = True
+        self._advised_at = 0
+        """The number of the last turn whose advice was printed."""
         self.commands = commands_for(seat) | (_WIZARD_COMMANDS if self.wizard else {})
         self.commands |= _OWN_COMMANDS
         self._told = ("", 0)
@@ -57,7 +59,8 @@ class PlainPlay:
 
     def _play(self, line: str, completed: bool) -> list[str]:
         before = self.seat.current
-        turn = execute(self.seat, line, completed=completed, advised=self.advised)
+        seen = self.advised or self._advised_at == before.number
+        turn = execute(self.seat, line, completed=completed, advised=seen)
         if turn == before and not self.wizard:
             session = self.seat.session
             forced = "; the next value will be misheard" * session.mishear_next
@@ -81,6 +84,7 @@ class PlainPlay:
         if draft is not None:
             lines += narration.user_lines(draft, as_heard=True)
             lines.append(narration.state_line(seat.current))
+            self._advised_at = draft.number * (self.advised or self._advised_at == draft.number)
             if self.advised:
                 lines.append(f"  (advice: {phrases.decision_name(draft.decision)})")
         return lines
@@ -92,7 +96,7 @@ class PlainPlay:
             return [f"  {usage}: {meaning}" for usage, meaning in self.commands.items()]
         if name == "/advice" and self.wizard:
             self.advised = not self.advised
-            return [f"  (advice is {'shown' if self.advised else 'hidden'})"]
+            return self._news(echo=False) if self.advised else ["  (the advice is hidden)"]
         if name == "/find" and self.wizard:
             return self._find(argument)
         if name in ("/state", "/why", "/others") and not self.advised:

@@ -11,7 +11,7 @@ from iqa_tui.ui.panels.panel import Panel
 from iqa_tui.ui.theme import MUTED, bar, fit, line
 
 _MOST_ROWS = 8
-_FIXED = 22
+_FIXED = 23
 """Cells taken by the place, its change, the two scores and the hits."""
 
 
@@ -40,10 +40,9 @@ class HypothesesPanel(Panel):
         if turn.understanding is None:
             return self.remark("Each domain reads your words, and a ranker orders them.", width)
         hypotheses = turn.understanding.hypotheses
-        names = min(11, max(6, *(len(each.domain) for each in hypotheses)))
-        spare = width - _FIXED - names - 1
-        intents = min(spare, 10) if spare >= 4 else 0
-        gauge = max(0, spare - intents - 1) if spare - intents > 4 else 0
+        names = min(12, 1 + max(6, *(len(each.domain) for each in hypotheses)))
+        spare = width - _FIXED - names
+        gauge = spare - 11 if spare >= 18 else spare - 7 if spare >= 11 else 0
         intents = spare - gauge - bool(gauge)
         unserved = turn.understanding.domain == NO_DOMAIN and turn.topic == NO_DOMAIN
         heading = line(
@@ -63,7 +62,7 @@ class HypothesesPanel(Panel):
                     ("▸ " if chosen else "  ", style),
                     fit((each.domain, style), names),
                     _change(each, place),
-                    fit((f"{each.intent or ''}" if intents >= 4 else "", MUTED), intents),
+                    fit((f"{each.intent or ''}" if intents >= 3 else "", MUTED), intents),
                     (f"{each.slu_score:5.2f}", style),
                     line(" ", bar(share, gauge, "$accent" if chosen else MUTED)) if gauge else "",
                     (f"{each.score:7.2f}".replace("-", "−") + f"{_short(each.hits):>6}", style),

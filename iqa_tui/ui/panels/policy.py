@@ -32,7 +32,7 @@ class PolicyPanel(Panel):
         decision = turn.choice
         if turn.search is None and not decision.reason:
             return self.remark("Ask, confirm, do both, or present: the policy decides.", width)
-        label = "overruled: " if decision.overruled else ""
+        label = "catalogue rule: " if decision.overruled else ""
         if not decision.values:
             chosen = line((f"▸ {decision_name(decision)}", "bold $primary"))
             return [chosen, *self.remark(label + decision.reason, width)]

@@ -1,0 +1,124 @@
+"""Start-up, turns and repainting in `play`, through the screen, the command and Python."""
+
+import time
+from collections.abc import Iterator
+from importlib import metadata
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median, quantiles
+
+from packaging.requirements import Requirement
+
+from benchmarks.figures import Figure
+from benchmarks.terminal import EMPTY_APP, IQA, Terminal, seconds_until
+from iqa_tui.dialogue.objective import DEFAULT_CONDITION
+from iqa_tui.dialogue.turn import Setup
+from iqa_tui.paths import CORPORA, POLICIES
+from iqa_tui.session.lab import Lab
+from iqa_tui.session.session import Session
+from iqa_tui.session.simulated import play_out
+from iqa_tui.store.log import Log
+
+
+def measure(data: Path | None, scale: int = 1) -> Iterator[Figure]:
+    yield from _start_up()
+    lab = Lab.open()
+    for policy in ("rl_lownoise", "belief"):
+        times = _turn_times(lab, policy, 2000 * scale)
+        yield Figure(f"a turn with {policy}, log included: median", median(times), "ms")
+        yield Figure("  99th percentile", quantiles(times, n=100)[98], "ms", at_most=10)
+    yield from _repainting(lab, 500 * scale)
+    yield Figure("installed size with default dependencies", _installed() / 1e6, "MB", at_most=450)
+
+
+def _start_up() -> Iterator[Figure]:
+    for arguments, text in [
+        ("--help", "Commands"),
+        ("policy list", "hand_ss"),
+        ("play --plain", "Hello"),
+        ("play --json", "Hello"),
+        ("sessions list", "rl_lownoise"),
+    ]:
+        yield Figure(arguments, seconds_until([*IQA, *arguments.split()], text), "s", at_most=0.2)
+
+    # Runs alternate, so that the machine's mood is the same for both.
+    pairs = [
+        (seconds_until(EMPTY_APP, "Hello", 1), seconds_until([*IQA, "play"], "Hello", 1))
+        for _ in range(11)
+    ]
+    empty, ours = (median(each) for each in zip(*pairs, strict=True))
+    yield Figure("first paint of an empty Textual app", empty, "s")
+    yield Figure("first paint of play", ours / empty, "× empty", at_most=1.5)
+
+    answers = []
+    for _ in range(5):
+        with Terminal([*IQA, "play", "--noise", "0"]) as terminal:
+            terminal.until("Hello")
+            terminal.send("abba\r")
+            answers.append(terminal.until("ABBA.") - terminal.started)
+    yield Figure("start to first answer", median(answers) / empty, "× empty", at_most=6)
+    for role in ("watch", "wizard"):
+        first = seconds_until([*IQA, "play", "--role", role], "Hello", 3)
+        yield Figure(f"first paint of play --role {role}", first / empty, "× empty")
+
+
+def _dialogues(lab: Lab, policy: str) -> Iterator[tuple[Setup, list[str]]]:
+    """What simulated users say in all the domains, which nothing was tuned on."""
+    for seed in range(10**9):
+        setup = Setup(policy=policy, condition=DEFAULT_CONDITION, seed=seed)
+        turns = play_out(lab, setup).turns
+        yield setup, [*(turn.utterance.said for turn in turns if turn.utterance), "the first one"]
+
+
+def _turn_times(lab: Lab, policy: str, count: int) -> list[float]:
+    # The dialogues are played in a lab of their own, so that they warm no cache of this one.
+    log, times, timed = Log(), [], Lab.open()
+    for setup, lines in _dialogues(lab, policy):
+        session = Session.start(timed, setup, log)
+        if not times:
+            session.warm_up()
+        for line in lines:
+            started = time.perf_counter()
+            session.say(line)
+            times.append(1000 * (time.perf_counter() - started))
+        if len(times) >= count:
+            break
+    return times
+
+
+def _repainting(lab: Lab, turns: int) -> Iterator[Figure]:
+    script = [line for _, lines in islice(_dialogues(lab, "rl_lownoise"), 120) for line in lines]
+    times = []
+    with Terminal([*IQA, "play", "--seed", "1"]) as terminal:
+        terminal.until("Hello")
+        terminal.send("hello\r")
+        terminal.until("turn 2")
+        for number, line in zip(range(3, turns + 103), cycle(script)):
+            terminal.send(f"\x1b[200~{line}\x1b[201~")
+            timed = number < 103 or number >= turns + 3
+            terminal.settle(0.06 if timed else 0.01)
+            pressed = terminal.send("\r")
+            terminal.until(f"turn {number}")
+            if timed:
+                times.append(1000 * (terminal.settle() - pressed))
+        memory = terminal.peak_megabytes()
+    for when, sample in (("at first", times[:100]), (f"after {turns} turns", times[100:])):
+        yield Figure(f"Enter to repainted panels {when}: median", median(sample), "ms")
+        yield Figure("  95th percentile", quantiles(sample, n=20)[18], "ms", at_most=30)
+    yield Figure("peak memory of play", memory, "MB", at_most=200)
+
+
+def _installed() -> int:
+    """The bytes of iqa-tui and all that it requires, compiled files included."""
+    seen, waiting = set(), ["iqa-tui"]
+    files = {
+        path for root in (CORPORA, POLICIES, CORPORA.parent / "iqa_tui") for path in root.rglob("*")
+    }
+    while waiting:
+        package = metadata.distribution(waiting.pop())
+        if package.name not in seen:
+            seen.add(package.name)
+            files |= {Path(str(file.locate())) for file in package.files or ()}
+            needs = map(Requirement, package.requires or ())
+            waiting += [r.name for r in needs if not r.marker or r.marker.evaluate({"extra": ""})]
+    return sum(path.stat().st_size for path in files if path.is_file())
