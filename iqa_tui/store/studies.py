@@ -49,9 +49,14 @@ class Participant(Struct, frozen=True):
     """Whether consent was confirmed or refused at the debrief. None if they have not said."""
 
     @property
+    def withdrew(self) -> bool:
+        """They have withdrawn their data, or refused consent at the debrief."""
+        return self.status == "withdrawn" or self.confirmed is False
+
+    @property
     def usable(self) -> bool:
         """`USABLE`, for what they answered outside any session."""
-        return not (self.pilot or self.status == "withdrawn" or self.confirmed is False)
+        return not (self.pilot or self.withdrew)
 
 
 class Consent(Struct, frozen=True):

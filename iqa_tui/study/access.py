@@ -1,0 +1,50 @@
+"""Where a study is served, and the wizards' secret. Both are kept in its private folder."""
+
+import secrets
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+from msgspec.json import encode
+
+from iqa_tui.errors import IqaError
+from iqa_tui.files import read_document, writing
+from iqa_tui.study.plan import Plan
+
+DEFAULT_PORT = 8765
+_FILE = "access.json"
+
+
+class Access(Struct, frozen=True):
+    secret: str
+    local: str = f"http://127.0.0.1:{DEFAULT_PORT}/"
+    """Where the server last listened."""
+    public: str | None = None
+    """The address that participants use, if it is another."""
+    format: int = 1
+
+
+def access_to(plan: Plan) -> Access:
+    """Made when it is first needed, and the same from then on."""
+    if not plan.folder.is_dir():
+        raise IqaError(f"The frozen files of {plan.name} are not in {plan.folder}.")
+    if not (plan.folder / _FILE).exists():
+        remember(plan, Access(secrets.token_urlsafe(24)))
+    return read_document(plan.folder / _FILE, Access, what="study's access file")
+
+
+def remember(plan: Plan, access: Access) -> None:
+    with writing(plan.folder / _FILE, force=True) as draft:
+        draft.touch(mode=0o600)
+        draft.write_bytes(encode(access))
+
+
+def address(url: str) -> str:
+    """A server's address with its closing slash, and without a link's secret part."""
+    try:
+        parts = urlsplit(url.strip())
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid:
+        raise IqaError("An address looks like https://example.org/ or http://127.0.0.1:8765/.")
+    return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}/"

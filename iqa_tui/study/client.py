@@ -1,0 +1,125 @@
+"""A terminal's connection to a study. It keeps trying, and every request is safe to repeat."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Mapping
+from typing import Generic, Self, TypeVar
+
+import aiohttp
+import msgspec
+
+from iqa_tui.errors import IqaError
+from iqa_tui.study.access import address
+from iqa_tui.study.protocol import POLL_SECONDS, Desk, Page
+
+View = TypeVar("View", Page, Desk)
+
+_LONGEST_PAUSE = 2.0
+
+
+class ShutOutError(IqaError):
+    """The link or the secret is no good, so trying again would not help."""
+
+
+class Client(Generic[View]):
+    """Use it with `async with`. A server that has never answered is not waited for."""
+
+    def __init__(
+        self, url: str, secret: str, shape: type[View], query: Mapping[str, str] | None = None
+    ) -> None:
+        if not (secret.isascii() and secret.isprintable() and secret):
+            raise ShutOutError("The link or the secret is incomplete. Copy all of it.")
+        self.url = address(url)
+        self.on_connection: Callable[[bool], None] = lambda _: None
+        """Called with False when the server is lost, and with True when it is back."""
+        self._shape: type[View] = shape
+        self._path = "api/page" if shape is Page else "api/desk"
+        self._secret, self._query = secret, dict(query or {})
+        self._view: View | None = None
+        self._have = ""
+        self._connected: bool | None = None
+
+    async def __aenter__(self) -> Self:
+        self._http = aiohttp.ClientSession(
+            headers={"Authorization": f"Bearer {self._secret}"},
+            timeout=aiohttp.ClientTimeout(sock_connect=10, sock_read=POLL_SECONDS + 10),
+        )
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._http.close()
+
+    async def send(self, message: msgspec.Struct) -> View:
+        """Deliver it exactly once, however long that takes, and return the view that follows."""
+        before = self._view
+        answer = await self._request("POST", self._path, msgspec.json.encode(message))
+        # Of two views that crossed, either may be the older. `changed` will bring the latest.
+        return self._view if self._view and self._view is not before else self._decode(*answer)
+
+    async def current(self) -> View:
+        self._have = ""
+        return await self.changed()
+
+    async def changed(self) -> View:
+        """The view, as soon as it differs from the last one that this client returned."""
+        while True:
+            before = self._view
+            body, tag = await self._request("GET", self._path)
+            if body and self._view is before:
+                return self._decode(body, tag)
+
+    async def download(self, path: str) -> bytes:
+        return (await self._request("GET", path))[0]
+
+    def _decode(self, body: bytes, tag: str) -> View:
+        try:
+            view = msgspec.json.decode(body, type=self._shape)
+        except msgspec.DecodeError as error:
+            raise ShutOutError(f"{self.url} is not a study of this iqa-tui's version.") from error
+        self._view, self._have = view, tag
+        return view
+
+    async def _request(
+        self, method: str, path: str, body: bytes | None = None
+    ) -> tuple[bytes, str]:
+        pause = 0.0
+        while True:
+            # After a break, ask for the view at once, so as to learn that the server is back.
+            query = self._query | {"have": "" if pause else self._have}
+            try:
+                async with self._http.request(
+                    method, self.url + path, params=query, data=body, allow_redirects=False
+                ) as response:
+                    status, content = response.status, await response.read()
+                if status < 500 and status != 429:
+                    break
+            except (aiohttp.ClientError, TimeoutError) as error:
+                if self._connected is None:
+                    raise ShutOutError(f"No study answers at {self.url}: {error}") from error
+            if pause:  # One failure may be no more than a kept connection that had closed.
+                self._note(connected=False)
+            await asyncio.sleep(pause)
+            pause = min(_LONGEST_PAUSE, 2 * pause + 0.1)
+        self._note(connected=True)
+        if status >= 300:
+            ours = response.content_type == "text/plain" and status >= 400
+            cause = content.decode(errors="replace")[:300] if ours else f"HTTP status {status}."
+            raise (IqaError if status in (400, 409, 413) else ShutOutError)(cause)
+        return content, response.headers.get("X-View", "")
+
+    def _note(self, *, connected: bool) -> None:
+        before, self._connected = self._connected, connected
+        if connected != (before is not False):
+            self.on_connection(connected)
+
+
+def participant_client(link: str) -> Client[Page]:
+    return Client(link, link.strip().partition("#")[2], Page)
+
+
+def wizard_client(url: str, secret: str, name: str) -> Client[Desk]:
+    return Client(url, secret.strip(), Desk, {"name": name, "seat": new_id()})
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)

@@ -1,0 +1,70 @@
+"""What the server checks before it looks at a request, and the headers of every response."""
+
+import time
+from ipaddress import ip_address
+
+from aiohttp import web
+from yarl import URL
+
+MAX_BODY = 256 * 1024
+
+HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+        "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "same-origin",
+    "Server": "study",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Allowance:
+    """A token bucket for each key: `burst` requests at once, and then `rate` a second."""
+
+    def __init__(self, rate: float, burst: float) -> None:
+        self.rate, self.burst = rate, burst
+        self._buckets: dict[str, tuple[float, float]] = {}
+
+    def spend(self, key: str) -> None:
+        now = time.monotonic()
+        left, then = self._buckets.get(key, (self.burst, now))
+        left = min(self.burst, left + (now - then) * self.rate)
+        if left < 1:
+            raise web.HTTPTooManyRequests(text="Too many requests.", headers={"Retry-After": "1"})
+        self._buckets[key] = (left - 1, now)
+
+
+def check_origin(request: web.Request, public: URL | None) -> None:
+    """Refuse a page from another site, and another site's name that has been pointed at us."""
+    try:
+        here = URL(f"http://{request.host}")
+        origin = URL(request.headers.get("Origin") or here)
+        known = _is_direct(here.host or "") or (public and here.host == public.host)
+        ours = origin.raw_authority == here.raw_authority or (
+            public and origin.origin() == public.origin()
+        )
+    except ValueError:
+        known = ours = False
+    if not (known and ours):
+        raise web.HTTPForbidden(
+            text="This is not the study's address. The researcher sets it with `serve --url`."
+        )
+
+
+def bearer(request: web.Request) -> str:
+    return request.headers.get("Authorization", "").removeprefix("Bearer ")
+
+
+def is_loopback(host: str) -> bool:
+    return host == "localhost" or (_is_direct(host) and ip_address(host).is_loopback)
+
+
+def _is_direct(host: str) -> bool:
+    """Whether no other site could own this name."""
+    try:
+        ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return True

@@ -1,0 +1,121 @@
+"""All that passes between the server and its clients.
+
+A client is sent its whole view whenever that changes, so it needs no memory to resume. A `Page`
+has no field for a condition, a session or a time: what it cannot hold, it cannot give away.
+"""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from iqa_tui.dialogue.acts import Decision
+from iqa_tui.dialogue.state import Search
+from iqa_tui.dialogue.turn import Turn
+
+MAX_MESSAGE = 500
+"""Characters in a participant's message, which is as many as the noise channel passes on."""
+MAX_ANSWER = 2000
+POLL_SECONDS = 20
+"""How long the server holds a request for a view that has not changed."""
+LONG_WAIT_SECONDS = 8
+"""After this long without a reply, a client says that the wait goes on."""
+
+_Id = Annotated[str, Meta(min_length=1, max_length=64)]
+
+
+class Line(Struct, frozen=True):
+    mine: bool
+    text: str
+
+
+class Chat(Struct, frozen=True):
+    card: str
+    facts: tuple[tuple[str, str], ...]
+    lines: list[Line]
+    items: list[tuple[str, str]]
+    """The name and details of each item that can be picked now."""
+    waiting: bool
+    over: bool
+
+
+class Prompt(Struct, frozen=True):
+    """A question without its id or its scoring, which could tell what the study is about."""
+
+    text: str
+    scale: int | None
+    ends: tuple[str, str] | None
+    choices: tuple[str, ...]
+    optional: bool
+
+
+class Page(Struct, frozen=True, kw_only=True):
+    kind: Literal["consent", "questions", "instructions", "chat", "debrief", "done"]
+    step: int
+    title: str
+    participant: str
+    heading: str
+    progress: float
+    paragraphs: tuple[str, ...] = ()
+    facts: tuple[tuple[str, str], ...] = ()
+    """At the debrief, who replied in each task."""
+    closing: str = ""
+    questions: tuple[Prompt, ...] = ()
+    chat: Chat | None = None
+    code: str | None = None
+    can_stop: bool = False
+    can_withdraw: bool = False
+
+
+class Action(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What a participant does. Sending the same one twice does it once."""
+
+    id: _Id
+    step: int
+    do: Literal[
+        "agree", "refuse", "answer", "next", "say", "pick", "give_up", "stop", "withdraw"
+    ]  # fmt: skip
+    text: str = ""
+    place: int = 0
+    lines: int = 0
+    """For `pick`, how long the chat was, so that a click on an older list picks nothing."""
+    answers: tuple[int | str | None, ...] = ()
+    """One a question: a scale's point or a choice's place, each from 1, or free text."""
+
+
+class Caller(Struct, frozen=True):
+    """A participant in a wizard's condition, as wizards see them."""
+
+    participant: str
+    wizard: str | None
+    since: float | None
+    """When they began to wait for a reply, if they are waiting."""
+
+
+class Desk(Struct, frozen=True, kw_only=True):
+    study: str
+    callers: list[Caller]
+    wizards: list[str]
+    notice: str = ""
+    """How this wizard's last dialogue ended."""
+    participant: str | None = None
+    away: bool = False
+    practice: bool = False
+    list_cap: int | None = None
+    advice: bool = False
+    turns: tuple[Turn, ...] = ()
+    draft: Turn | None = None
+
+
+class Order(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What a wizard does. It applies only while the dialogue still has `turns` turns."""
+
+    id: _Id
+    do: Literal["sign_in", "take", "reply", "slots", "domain", "pick"]
+    participant: str = ""
+    session: str = ""
+    turns: int = 0
+    decision: Decision | None = None
+    text: Annotated[str, Meta(max_length=MAX_ANSWER)] = ""
+    advised: bool = False
+    search: Search | None = None
+    place: int = 0

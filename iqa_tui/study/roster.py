@@ -1,0 +1,127 @@
+"""Who is in a study: inviting, finding by link, giving places, and erasing."""
+
+import hashlib
+import secrets
+import time
+from itertools import count
+
+from msgspec.structs import replace
+
+from iqa_tui.errors import unknown
+from iqa_tui.store import studies
+from iqa_tui.store.database import Database
+from iqa_tui.store.studies import Participant
+from iqa_tui.study.plan import Plan
+
+_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
+"""None that can be mistaken for another when read aloud or copied by hand."""
+
+
+def invite(log: Database, plan: Plan, number: int) -> dict[str, str]:
+    """New participants: the secret part of each one's link, by pseudonym."""
+    tokens: dict[str, str] = {}
+    with log.writing() as connection:
+        while len(tokens) < number:
+            name = f"P-{_code(6)}"
+            if connection.execute("SELECT 1 FROM participants WHERE id = ?", (name,)).fetchone():
+                continue
+            tokens[name] = token = secrets.token_urlsafe(24)
+            person = Participant(name, plan.name, plan.pilot, time.time())
+            studies.insert(log, "participants", person)
+            code = plan.design.completion_code or _code(8)
+            connection.execute("INSERT INTO links VALUES (?, ?, ?)", (_hash(token), name, code))
+    return tokens
+
+
+def renew(log: Database, person: Participant) -> str:
+    """A new link in place of a lost one, which stops working."""
+    token = secrets.token_urlsafe(24)
+    with log.writing() as connection:
+        connection.execute(
+            "UPDATE links SET hash = ? WHERE participant = ?", (_hash(token), person.id)
+        )
+    return token
+
+
+def holder(log: Database, plan: Plan, token: str) -> Participant | None:
+    """The participant of this study whose link this is."""
+    where = "study = ? AND id = (SELECT participant FROM links WHERE hash = ?)"
+    found = studies.select(log, Participant, "participants", where, plan.name, _hash(token))
+    return found[0] if found else None
+
+
+def named(everyone: list[Participant], pseudonym: str) -> Participant:
+    for person in everyone:
+        if person.id == pseudonym.upper():
+            return person
+    raise unknown("participant", pseudonym, [person.id for person in everyone])
+
+
+def completion_code(log: Database, plan: Plan, person: Participant) -> str | None:
+    """Earned by reaching the debrief, whatever they then decide about their data."""
+    if person.step < len(plan.steps):
+        return None
+    with log.reading():
+        query = "SELECT code FROM links WHERE participant = ?"
+        found = log.connection.execute(query, (person.id,)).fetchone()
+    return str(found[0]) if found else None
+
+
+def standing(log: Database, plan: Plan, person: Participant) -> dict[str, str | None]:
+    """One row of `study status`."""
+    began = person.place is not None
+    arms = [arm.name for arm, _ in plan.schedule(person.place or 0)] if began else []
+    done = sum(step.kind == "chat" and step.task > 0 for step in plan.steps[: person.step])
+    consent = "confirmed" if person.confirmed else "given" if began else None
+    return {
+        "participant": person.id,
+        "status": person.status,
+        "tasks": f"{done}/{plan.tasks}" if began else None,
+        "conditions": ", ".join(dict.fromkeys(arms)) or None,
+        "consent": "withdrawn" if person.withdrew else consent,
+        "code": completion_code(log, plan, person),
+    }
+
+
+def free_place(log: Database, plan: Plan) -> int:
+    """The first place in the schedule that will not yield a full set of data as things stand."""
+    query = (
+        "SELECT place FROM participants WHERE study = ?"
+        " AND status IN ('active', 'finished') AND confirmed IS NOT 0"
+    )
+    with log.reading():
+        held = {place for (place,) in log.connection.execute(query, (plan.name,))}
+    return next(place for place in count() if place not in held)
+
+
+def update(log: Database, person: Participant, **changes: object) -> Participant:
+    columns = ", ".join(f"{column} = ?" for column in changes)
+    with log.writing() as connection:
+        connection.execute(
+            f"UPDATE participants SET {columns} WHERE id = ?", (*changes.values(), person.id)
+        )
+    return replace(person, **changes)
+
+
+def erase(log: Database, people: list[Participant]) -> int:
+    """Remove all that is stored about these people, and return how many sessions that was."""
+    sessions = 0
+    with log.writing() as connection:
+        for person in people:
+            query = "DELETE FROM sessions WHERE participant = ? AND study = ?"
+            sessions += connection.execute(query, (person.id, person.study)).rowcount
+            connection.execute("DELETE FROM participants WHERE id = ?", (person.id,))
+    # SQLite zeroes what it deletes, but not the old copies of rows that it once moved between
+    # pages. Only rebuilding the file removes those.
+    with log.reading():
+        log.connection.execute("VACUUM")
+    log.scrub()
+    return sessions
+
+
+def _code(length: int) -> str:
+    return "".join(secrets.choice(_LETTERS) for _ in range(length))
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

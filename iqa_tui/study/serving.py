@@ -1,0 +1,72 @@
+"""Putting a study's server on a port."""
+
+import errno
+import logging
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
+
+from aiohttp import web
+from msgspec.structs import replace
+from yarl import URL
+
+from iqa_tui.errors import IqaError
+from iqa_tui.store.log import Log
+from iqa_tui.study.access import Access, access_to, remember
+from iqa_tui.study.host import Host
+from iqa_tui.study.plan import Plan
+from iqa_tui.study.server import Server
+
+# aiohttp's own messages quote clients' addresses and header lines. Faults go to `tell` instead.
+_SILENT = logging.Logger("iqa_tui.study", logging.CRITICAL + 1)
+
+
+@asynccontextmanager
+async def serving(
+    log: Log,
+    plan: Plan,
+    tell: Callable[[str], None],
+    *,
+    host: str = "127.0.0.1",
+    port: int = 0,
+    public: str | None = None,
+) -> AsyncIterator[Access]:
+    """Serve the study until the block ends. Port 0 is any free one."""
+    access = access_to(plan)
+    with _alone(plan):
+        study = Host(log, plan, tell)
+        study.warm_up()
+        server = Server(study, access.secret, URL(public) if public else None)
+        runner = web.AppRunner(
+            server.app,
+            access_log=None,
+            logger=_SILENT,
+            handler_cancellation=True,
+            shutdown_timeout=2,
+        )
+        await runner.setup()
+        try:
+            try:
+                await web.TCPSite(runner, host, port, backlog=1024).start()
+            except OSError as error:
+                taken = error.errno == errno.EADDRINUSE
+                cause = "it is in use. Choose another with --port" if taken else error.strerror
+                raise IqaError(f"Cannot listen on {host}, port {port}: {cause}.") from error
+            reached = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+            local = URL.build(scheme="http", host=reached, port=runner.addresses[0][1], path="/")
+            access = replace(access, local=str(local), public=public)
+            remember(plan, access)
+            yield access
+        finally:
+            await runner.cleanup()
+
+
+@contextmanager
+def _alone(plan: Plan) -> Iterator[None]:
+    """Two servers would both answer a message. SQLite's lock is portable, and ends with a kill."""
+    with closing(sqlite3.connect(plan.folder / "server.lock", timeout=0)) as lock:
+        try:
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            raise IqaError(f"{plan.name} is being served already.") from error
+        yield

@@ -1,0 +1,164 @@
+"""Taking part from a terminal, a line at a time. It shows what the page shows, and no more."""
+
+import asyncio
+import shutil
+import sys
+import textwrap
+from typing import Any
+
+import click
+
+from iqa_tui.errors import IqaError
+from iqa_tui.study.client import ShutOutError, new_id, participant_client
+from iqa_tui.study.protocol import LONG_WAIT_SECONDS, Action, Chat, Page, Prompt
+from iqa_tui.text import printable
+
+_COMMANDS = (
+    "/pick N chooses from a list, /giveup ends a task, and /card shows it again. At any time "
+    "/leave ends your part in the study, and /withdraw also withdraws your data."
+)
+_LEAVING = {"/leave": "stop", "/withdraw": "withdraw"}
+
+
+class _Leaving(Exception):
+    """The participant typed a command that applies on every page."""
+
+
+class Joiner:
+    def __init__(self, link: str) -> None:
+        self.client = participant_client(link)
+        self.client.on_connection = lambda up: _say("Connected again." if up else "Reconnecting…")
+        self._loop = asyncio.Runner()
+        self._shown: tuple[str, int, str] | None = None
+        self._lines = 0
+
+    def run(self) -> None:
+        """Until the study or the input ends. The server has it all, so joining again resumes."""
+        with self._loop as loop:
+            loop.run(self.client.__aenter__())
+            try:
+                self._take_part(loop.run(self.client.changed()))
+            except (EOFError, KeyboardInterrupt):
+                _say("", "Join again with the same link to carry on.")
+            finally:
+                loop.run(self.client.__aexit__())
+
+    def _take_part(self, page: Page) -> None:
+        _say(page.title, bold=True)
+        while True:
+            self._show(page)
+            if page.chat and page.chat.waiting:
+                page = self._loop.run(self._reply())
+                continue
+            try:
+                fields = self._ask(page)
+            except _Leaving as leaving:
+                fields = {"do": leaving.args[0]}
+            if fields is None:
+                return
+            try:
+                page = self._loop.run(self.client.send(Action(new_id(), page.step, **fields)))
+            except ShutOutError:
+                raise
+            except IqaError as error:
+                _say(str(error))
+                page = self._loop.run(self.client.current())
+            else:
+                self._lines += fields["do"] == "say"  # They can see what they have just typed.
+
+    async def _reply(self) -> Page:
+        _say("…")
+        notice = "Your message has arrived, and the reply is taking a while. Please wait."
+        timer = asyncio.get_running_loop().call_later(LONG_WAIT_SECONDS, _say, notice)
+        try:
+            return await self.client.changed()
+        finally:
+            timer.cancel()
+
+    def _show(self, page: Page) -> None:
+        if self._shown != (showing := (page.kind, page.step, page.closing)):
+            debriefed = self._shown is not None and self._shown[0] == "debrief"
+            self._shown, self._lines = showing, 0
+            _say("", page.heading, bold=True)
+            if page.chat:
+                _say(_card(page.chat), _COMMANDS, "")
+            elif not debriefed:
+                for text in (*page.paragraphs, *(f"{when}: {who}" for when, who in page.facts)):
+                    _say(text, "")
+        if (chat := page.chat) and len(chat.lines) > self._lines:
+            _say(*(f"{'>' if e.mine else '<'} {e.text}" for e in chat.lines[self._lines :]))
+            self._lines = len(chat.lines)
+            for place, (name, detail) in enumerate(chat.items, start=1):
+                _say(f"  {place}. {name}" + f" ({detail})" * bool(detail))
+
+    def _ask(self, page: Page) -> dict[str, Any] | None:
+        """The fields of the participant's next action, or None when there is none left."""
+        if page.kind == "done":
+            _say(*[f"Your completion code is {page.code}"] * bool(page.code), bold=True)
+            _say(page.closing, f"If you write about your data, quote {page.participant}.")
+            if page.can_withdraw and sys.stdin.isatty():
+                _read("Press Enter to finish, or type /withdraw: ", page)
+            return None
+        if page.kind in ("consent", "debrief"):
+            question = page.closing or "Do you agree to take part?"
+            return {"do": "agree" if _yes(question, page) else "refuse"}
+        if page.kind == "questions":
+            return {"do": "answer", "answers": tuple(_answer(q, page) for q in page.questions)}
+        if page.chat is None or page.chat.over:
+            _read("Press Enter to continue. ", page)
+            return {"do": "next"}
+        while True:
+            command, _, place = (typed := _read("> ", page)).lower().partition(" ")
+            if command == "/pick" and place.strip().isdecimal():
+                return {"do": "pick", "place": int(place[:9]), "lines": len(page.chat.lines)}
+            if command == "/giveup":
+                return {"do": "give_up"}
+            if typed.startswith("/"):
+                _say(_card(page.chat) if command == "/card" else _COMMANDS)
+            elif typed:
+                return {"do": "say", "text": typed}
+
+
+def _answer(prompt: Prompt, page: Page) -> int | str | None:
+    _say("", prompt.text + " (optional)" * prompt.optional)
+    if prompt.ends:
+        _say(f"  1 = {prompt.ends[0]}, {prompt.scale} = {prompt.ends[1]}")
+    _say(*(f"  {place}. {choice}" for place, choice in enumerate(prompt.choices, start=1)))
+    options = prompt.scale or len(prompt.choices)
+    while True:
+        typed = _read(f"1 to {options}: " if options else "> ", page)
+        if typed and not options:
+            return typed
+        if typed in map(str, range(1, options + 1)):
+            return int(typed)
+        if not typed and prompt.optional:
+            return None
+
+
+def _yes(question: str, page: Page | None) -> bool:
+    _say(question)
+    while (typed := _read("yes or no: ", page).lower()) not in ("yes", "y", "no", "n"):
+        pass
+    return typed.startswith("y")
+
+
+def _read(prompt: str, page: Page | None) -> str:
+    while True:
+        typed = input(prompt).strip().encode(errors="replace").decode()
+        if not sys.stdin.isatty():
+            click.echo(printable(typed))
+        if not (page and page.can_withdraw and typed.lower() in _LEAVING):
+            return typed
+        if _yes("This cannot be undone. Are you sure?", None):
+            raise _Leaving(_LEAVING[typed.lower()])
+
+
+def _card(chat: Chat) -> str:
+    return f"{chat.card} {' · '.join(f'{name}: {value}' for name, value in chat.facts)}".strip()
+
+
+def _say(*texts: str, bold: bool = False) -> None:
+    width = min(100, shutil.get_terminal_size().columns - 1)
+    for text in texts:
+        for part in text.split("\n"):
+            click.secho(textwrap.fill(printable(part), width), bold=bold or None)
