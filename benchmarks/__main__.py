@@ -1,5 +1,6 @@
 """Run the benchmarks: every module here that has a `measure` function."""
 
+import compileall
 import os
 import pkgutil
 import tempfile
@@ -26,6 +27,8 @@ AREAS = {name: module for name, module in _MODULES.items() if hasattr(module, "m
 @click.option("--scale", default=1, help="Multiply the size of the inputs.")
 def main(areas: tuple[str, ...], data: Path | None, scale: int) -> None:
     """Measure the given areas, or all of them, each in an empty data folder."""
+    # An install compiles the source. A checkout may not be allowed to, and would start slower.
+    compileall.compile_dir(Path(__file__).parent.parent / "iqa_tui", quiet=1)
     for area in areas or AREAS:
         click.secho(area, bold=True)
         with tempfile.TemporaryDirectory() as home:

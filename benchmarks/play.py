@@ -28,7 +28,11 @@ def measure(data: Path | None, scale: int = 1) -> Iterator[Figure]:
         yield Figure(f"a turn with {policy}, log included: median", median(times), "ms")
         yield Figure("  99th percentile", quantiles(times, n=100)[98], "ms", at_most=10)
     yield from _repainting(lab, 500 * scale)
-    yield Figure("installed size with default dependencies", _installed() / 1e6, "MB", at_most=450)
+    files = _installed()
+    source = {path for path in files if path.suffix != ".pyc"}
+    for how, paths in (("as pip leaves it", files), ("without bytecode, as uv does", source)):
+        size = sum(path.stat().st_size for path in paths) / 1e6
+        yield Figure(f"installed size {how}", size, "MB", at_most=450)
 
 
 def _start_up() -> Iterator[Figure]:
@@ -108,8 +112,8 @@ def _repainting(lab: Lab, turns: int) -> Iterator[Figure]:
     yield Figure("peak memory of play", memory, "MB", at_most=200)
 
 
-def _installed() -> int:
-    """The bytes of iqa-tui and all that it requires, compiled files included."""
+def _installed() -> set[Path]:
+    """The files of iqa-tui and of all that it requires by default."""
     seen, waiting = set(), ["iqa-tui"]
     files = {
         path for root in (CORPORA, POLICIES, CORPORA.parent / "iqa_tui") for path in root.rglob("*")
@@ -121,4 +125,4 @@ def _installed() -> int:
             files |= {Path(str(file.locate())) for file in package.files or ()}
             needs = map(Requirement, package.requires or ())
             waiting += [r.name for r in needs if not r.marker or r.marker.evaluate({"extra": ""})]
-    return sum(path.stat().st_size for path in files if path.is_file())
+    return {path for path in files if path.is_file()}

@@ -8,7 +8,6 @@ from textual.widgets import OptionList
 from iqa_tui.dialogue.turn import Item
 from iqa_tui.ui.theme import MUTED, line
 
-
 _BETWEEN = " · "
 
 
