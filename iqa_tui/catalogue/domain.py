@@ -53,11 +53,16 @@ class Domain:
     def _readable(self, row: int) -> dict[str, str]:
         cells = self.catalogue.row(row)
         for name, slot in self.settings.slots.items():
-            if slot.kind == "number":
+            if slot.kind == "number" and name != self.settings.name_slot:
                 cells[name] = cells[name].removesuffix(".0")
-            elif slot.separator and name != self.settings.name_slot:
+                if cells[name][:1].isdigit() and not self.catalogue.column(name).holds_years:
+                    cells[name] = f"{self.label(name)} {cells[name]}"
+            elif name != self.settings.name_slot:
                 cells[name] = ", ".join(self.catalogue.cell(row, name))
         return cells
+
+    def _labelled(self, column: str, cell: str) -> str:
+        return _brief(cell if not cell or column in self.slots else f"{column} {cell}")
 
     def _differences(self, twins: list[dict[str, str]]) -> list[list[str]]:
         marks: list[list[str]] = [[] for _ in twins]
@@ -66,7 +71,7 @@ class Domain:
             if kinds == len(twins):
                 return marks
             more = [
-                [*mark, f"{column} {_brief(cells[column])}" if cells[column] else ""]
+                [*mark, self._labelled(column, cells[column])]
                 for mark, cells in zip(marks, twins, strict=True)
             ]
             if len(set(map(tuple, more))) > kinds:

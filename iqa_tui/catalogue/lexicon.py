@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Lexicon:
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
         self.keys = arrays["keys"]
-        self._entries = arrays["entries"].view(ENTRY)
+        self._entries: Any = arrays["entries"].view(ENTRY)
         self.vocabulary = Vocabulary(part("vocabulary", arrays))
 
     def entries_from(self, place: int) -> Iterator[tuple[int, int, int, int, int]]:

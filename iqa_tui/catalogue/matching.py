@@ -37,6 +37,14 @@ def disjoint(mentions: Iterable[Mention]) -> list[Mention]:
     return sorted(chosen, key=lambda mention: mention.start)
 
 
+def _capitalised_as_name(text: str, start: int, value: str) -> bool:
+    """Whether a value was typed with capitals that the sentence alone does not explain."""
+    if len(value) < 2 or not text.startswith(value, start):
+        return False
+    opens_sentence = not text[:start].rstrip()[-1:].isalnum()
+    return any(map(str.isupper, value[opens_sentence:].replace(" I ", " ")))
+
+
 class Matcher:
     """Matches text against one catalogue. Safe to share between threads."""
 
@@ -69,11 +77,9 @@ class Matcher:
             return value, 1.0
         said = sentence(phrase)
         # Chat around a value is harmless, but any other word left over makes it another name.
-        needed = [
-            span
-            for span, each in zip(said.spans, said.words, strict=True)
-            if each.use > Use.CHAT and each.singular not in self._filler[slot]
-        ] or said.spans
+        content = [(s, w) for s, w in zip(said.spans, said.words, strict=True) if w.use > Use.CHAT]
+        needed = [span for span, each in content if each.singular not in self._filler[slot]]
+        needed = needed or [span for span, _ in content] or said.spans
         fitting = [
             mention
             for mention in self._mentions(phrase)
@@ -123,6 +129,7 @@ class Matcher:
             if score == 1 and not value[-1].isalnum():
                 # The marks around a value typed in full are part of it, and tell "C#" from "C".
                 end = start + len(value) if text.startswith(value, start) else end
+            ordinary = ordinary and not _capitalised_as_name(text, start, value)
             mention = Mention(slots.names[slot], start, end, value, round(score, 3), ordinary)
             ranked.append((mention, column.counts.item(code)))
         ranked += [(Mention(*each), 0) for each in self._quantities.find(text)]

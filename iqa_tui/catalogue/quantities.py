@@ -6,11 +6,18 @@ from iqa_tui.catalogue.column import Column
 from iqa_tui.catalogue.lexicon import Slots
 from iqa_tui.catalogue.ranges import Said, bounds, numbers_said
 from iqa_tui.catalogue.settings import Settings
-from iqa_tui.catalogue.words import Use, words
+from iqa_tui.catalogue.words import Use, Word, words
 
 _MAX_CHARACTERS = 1000
-_MONEY = frozenset({"price", "cost", "fee", "rent", "salary", "budget"})
-_CURRENCIES = frozenset({"dollar", "pound", "euro", "buck", "quid", "cheaper"})
+
+
+def _stem(word: Word) -> str:
+    """Rough enough to tie "miles" to mileage, and "priced" to price."""
+    return word.singular[:4]
+
+
+_MONEY = frozenset(map(_stem, words("price cost fee rent salary budget")))
+_CURRENCIES = frozenset(map(_stem, words("dollars pounds euros bucks quid cheaper")))
 
 
 class Quantities:
@@ -23,7 +30,7 @@ class Quantities:
         self._cues: dict[str, set[str]] = {}
         for name in self._columns:
             said = words(" ".join((name, *settings.slots[name].words)))
-            cues = {each.singular for each in said if each.use > Use.CHAT}
+            cues = {_stem(each) for each in said if each.use > Use.CHAT}
             self._cues[name] = cues | _CURRENCIES if cues & _MONEY else cues
 
     def read(self, slot: str, phrase: str) -> str | None:
@@ -61,9 +68,9 @@ class Quantities:
             return 1.0
         after = words(inside) + words(text[said.end : said.end + 30])[:1]
         before = words(text[max(said.start - 40, 0) : said.start])[-3:]
-        if any(each.singular in cues for each in after):
+        if any(_stem(each) in cues for each in after):
             return 1.0
-        return 0.95 if any(each.singular in cues for each in before) else 0.0
+        return 0.95 if any(_stem(each) in cues for each in before) else 0.0
 
 
 def _said(text: str, column: Column) -> Iterator[Said]:

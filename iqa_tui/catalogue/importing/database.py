@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from iqa_tui.catalogue.importing.grid import LIST_SEPARATOR, Grid
-from iqa_tui.catalogue.importing.headings import heading_words, names_item
-from iqa_tui.catalogue.importing.source import Source
-from iqa_tui.errors import IqaError, unknown
+from iqa_tui.catalogue.importing.headings import heading_words, name_parts, names_item
+from iqa_tui.catalogue.importing.source import Source, pick
+from iqa_tui.errors import IqaError
 
 MAX_QUERY_SECONDS = 120
 
@@ -74,14 +74,12 @@ def flattening_query(source: Source) -> tuple[str, str]:
         shapes = {name: _shape(db, name, names) for name in names.values()}
     if not shapes:
         raise IqaError(f"Cannot use {source.path.name}: the database has no tables.")
-    if source.table and source.table.casefold() not in names:
-        raise unknown("table", source.table, shapes)
 
     def promise(name: str) -> tuple[bool, int]:
         shape = shapes[name]
         return bool(shape.label and shape.rows), shape.rows * len(shape.columns)
 
-    main = names[source.table.casefold()] if source.table else max(shapes, key=promise)
+    main = pick("table", source.table, list(shapes)) if source.table else max(shapes, key=promise)
     return main, _Flattening(shapes, main).query()
 
 
@@ -112,9 +110,8 @@ def _shape(db: sqlite3.Connection, table: str, tables: dict[str, str]) -> _Shape
         other = by_words.get(tuple(thing))
         if last == "id" and other and other != table and key_of(other) != "rowid":
             links.setdefault(column, _Link(column, other, key_of(other)))
-    by_name = {"".join(heading_words(column)): column for column in columns}
-    label = [by_name[part] for part in ("firstname", "lastname") if part in by_name]
-    if len(label) < 2:
+    label = name_parts(columns)
+    if not label:
         own = [c for c in columns if c not in links and heading_words(c) == heading_words(table)]
         label = sorted([c for c in columns if names_item(c)] + own, key=len)[:1]
     (rows,) = db.execute(f"SELECT count(*) FROM {_quoted(table)}").fetchone()
@@ -130,8 +127,6 @@ class _Flattening:
     def query(self) -> str:
         shape = self._shapes[self._main]
         linked = {link.column for link in shape.links if self._shapes[link.table].label}
-        if len(shape.label) > 1:
-            self._add("name", self._label(self._main, "t0"))
         for column in shape.columns:
             if column not in linked:
                 self._add(column, f"t0.{_quoted(column)}")

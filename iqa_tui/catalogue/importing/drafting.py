@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from iqa_tui.catalogue.importing.grid import FULL_NAME
 from iqa_tui.catalogue.importing.headings import (
     heading_words,
     label_of,
@@ -18,7 +19,7 @@ from iqa_tui.catalogue.ranges import number_in, spell
 from iqa_tui.catalogue.settings import Settings, SlotSettings
 from iqa_tui.catalogue.words import Use, word
 
-_SHOWN = 3
+_SHOWN = 4
 
 
 def draft_settings(
@@ -33,9 +34,15 @@ def draft_settings(
             slots[slot] = _name_slot(column, item, known.get(slot, 0.5))
         else:
             slots[slot] = _slot(column, item, items, known.get(slot, chance_known(column)))
-    others = [slot for slot in slots if slot != proposal.name_column]
-    # Details that tell items apart best: many-valued text first, then numbers.
-    others.sort(key=lambda s: (slots[s].kind == "number", len(proposal.profiles[s].values) < 50))
+    # The details that tell items apart best are other names, then a year or a price.
+    others = sorted(
+        (slot for slot in slots if slot != proposal.name_column),
+        key=lambda slot: (
+            (1 if role_of(slot) else 3)
+            if slots[slot].kind == "number"
+            else (0 if len(proposal.profiles[slot].values) > 50 else 2)
+        ),
+    )
     keywords = [form for noun in nouns for form in (noun, _plural(noun))]
     return Settings(
         table=str(source.path),
@@ -57,7 +64,7 @@ def draft_settings(
 def _nouns(name: str, source: Source, proposal: Proposal) -> list[str]:
     """What a row is called, from the first clue that names a familiar thing or is a plural."""
     first_column = next(iter(proposal.profiles))
-    clues = [proposal.name_column, source.table or "", name, source.path.stem]
+    clues = [proposal.name_column, source.table or "", source.path.stem, name]
     clues += [first_column] * (heading_words(first_column)[-1:] == ("id",))
     for clue in clues:
         if nouns := thing_named(clue):
@@ -66,10 +73,10 @@ def _nouns(name: str, source: Source, proposal: Proposal) -> list[str]:
         for each in reversed(spoken(clue)):
             if re.fullmatch(r"[a-z]{2,}[^\Wsui\d]s", each) and word(each).use > Use.CHAT:
                 return [re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|s$", "", re.sub("ies$", "y", each))]
-    *thing, _ = spoken(proposal.name_column) or [""]
-    return [
-        thing[-1] if thing and names_item(proposal.name_column) and thing[-1] != "full" else "item"
-    ]
+    if proposal.name_column == FULL_NAME:
+        return ["person"]
+    *thing, _ = label_of(proposal.name_column).split()
+    return [thing[-1] if thing and names_item(proposal.name_column) else "item"]
 
 
 def _plural(noun: str) -> str:
@@ -101,16 +108,12 @@ def _slot(column: Profile, item: str, items: str, known: float) -> SlotSettings:
         return template
 
     role = role_of(column.name)
-    ask: Sequence[str] = ("Which {label} would you like?", "Do you have any {label} in mind?")
+    ask: Sequence[str] = ("Which {label} would you like?", "Any preference for the {label}?")
     phrase = "the {label} {}"
     synonyms: dict[str, tuple[str, ...]] = {}
     numeric = column.numeric and not is_flag(column)
     if is_flag(column):
-        ask, phrase, role = (
-            ("{label}: with or without?".replace("{label}", label.capitalize()),),
-            "{label}: {}",
-            None,
-        )
+        ask, phrase, role = ("With or without {label}?",), "{label}: {}", None
         for value in column.values:
             having = value.lower()[0] in "1ty"
             ways = (label, f"with {label}") if having else (f"no {label}", f"without {label}")
@@ -150,7 +153,7 @@ def _examples(proposal: Proposal, slots: Mapping[str, SlotSettings], items: str)
         if frames and (brief := [v for v in values if 3 < len(v) < 30 and "(" not in v]):
             said = slot.phrase.format(brief[0])
             if items not in said and name != proposal.name_column:
-                joint = "with" if slot.phrase.startswith("{}") or not role_of(name) else "in"
+                joint = "in" if slot.phrase.startswith("the {}") else "with"
                 said = f"{items} {joint} {said}"
             examples.append(frames.pop(0).format(said))
     return tuple(examples)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iqa_tui.catalogue.arrays import Strings, pack
+from iqa_tui.catalogue.importing.headings import heading_words, name_parts
 from iqa_tui.catalogue.table import Cells
 from iqa_tui.errors import IqaError
 from iqa_tui.text import printable
@@ -23,6 +24,7 @@ MAX_COLUMNS = 300
 MAX_CELLS = 60_000_000
 MAX_CELL_CHARACTERS = 10_000
 LIST_SEPARATOR = ";"
+FULL_NAME = "full name"
 
 _HEADER_SEARCH = 30
 _BATCH = 10_000
@@ -117,7 +119,7 @@ def gather(grid: Grid) -> Table:
     size = 0
     while batch := list(islice(rows, _BATCH)):
         width = max(len(header), *map(len, batch))
-        _check_size(size + len(batch), width)
+        check_size(size + len(batch), width)
         gathered += [_Gathered(size) for _ in range(width - len(gathered))]
         for column, cells in zip_longest(gathered, zip_longest(*batch, fillvalue="")):
             column.extend(cells or [""] * len(batch))
@@ -134,13 +136,24 @@ def gather(grid: Grid) -> Table:
     if not used.any():
         raise IqaError("the table has no rows.")
     names = _names(header, columns)
-    return Table(
-        {name: columns[place].keeping(used) for place, name in names.items()},
-        frozenset(name for place, name in names.items() if gathered[place].has_lists),
+    named = {name: columns[place].keeping(used) for place, name in names.items()}
+    lists = frozenset(name for place, name in names.items() if gathered[place].has_lists)
+    return Table(_full_name(named) | named, lists)
+
+
+def _full_name(columns: dict[str, Cells]) -> dict[str, Cells]:
+    """One more column for a table of people that has their names only in halves."""
+    halves = name_parts(columns)
+    if not halves or {("name",), ("full", "name")} & set(map(heading_words, columns)):
+        return {}
+    first, last = (
+        map(cells.__getitem__, of_row.tolist())
+        for cells, of_row in map(columns.__getitem__, halves)
     )
+    return {FULL_NAME: Cells.of([f"{a} {b}".strip() for a, b in zip(first, last, strict=True)])}
 
 
-def _check_size(rows: int, columns: int) -> None:
+def check_size(rows: int, columns: int) -> None:
     for found, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),

@@ -1,6 +1,7 @@
 """What a column's heading says about it, from the tables in english/headings.toml."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 import msgspec
@@ -25,6 +26,8 @@ class Role(Struct, frozen=True):
 
 class Headings(Struct, frozen=True):
     naming: str
+    first_name: str
+    last_name: str
     noise: str
     things: tuple[str, ...]
     passed_over: dict[str, str]
@@ -64,6 +67,16 @@ def among(said: tuple[str, ...], listed: str) -> bool:
 
 def names_item(heading: str) -> bool:
     return among(heading_words(heading)[-1:], headings().naming)
+
+
+def name_parts(columns: Iterable[str]) -> list[str]:
+    """The columns of a person's first and last name, if there are both."""
+    by_words = {"".join(heading_words(column)): column for column in columns}
+    parts = [
+        next((by_words[each] for each in listed.split() if each in by_words), None)
+        for listed in (headings().first_name, headings().last_name)
+    ]
+    return list(filter(None, parts)) if all(parts) else []
 
 
 def label_of(heading: str) -> str:

@@ -9,6 +9,7 @@ from iqa_tui.catalogue.importing.headings import (
     among,
     heading_words,
     headings,
+    name_parts,
     names_item,
     role_of,
     spoken,
@@ -53,7 +54,7 @@ def chance_known(column: Profile) -> float:
     """A guess at how often a user knows this about the item that they want."""
     if role := role_of(column.name):
         return role.known
-    return 0.3 if column.numeric else 0.6 if len(column.values) <= 50 else 0.4
+    return 0.3 if column.numeric else 0.65 if len(column.values) <= 50 else 0.4
 
 
 def propose(table: Table, slots: Sequence[str] = (), name_column: str | None = None) -> Proposal:
@@ -65,6 +66,7 @@ def propose(table: Table, slots: Sequence[str] = (), name_column: str | None = N
         )
     profiles = {name: profile(table, name) for name in names}
     faults = {name: _fault(column) for name, column in profiles.items()}
+    faults |= dict.fromkeys(name_parts(names), "half of a name")
     chosen = list(dict.fromkeys(find_column(slot, names) for slot in slots))
     if name_column:
         naming = find_column(name_column, names)
@@ -102,7 +104,12 @@ def _best(
     usable = [name for name in profiles if name != naming and not faults[name]]
     # Of equals, the one with fewer and shorter values: a year before a full date.
     size = {name: sum(map(len, profiles[name].values)) for name in usable}
-    usable.sort(key=lambda name: (-chance_known(profiles[name]), size[name]))
+    usable.sort(
+        key=lambda name: (
+            -chance_known(profiles[name]) * round(profiles[name].coverage * 3),
+            size[name],
+        )
+    )
     best: list[str] = []
     for name in usable:
         if twin := next((b for b in best if _echoes(profiles[name], profiles[b], 0.9)), None):
@@ -151,7 +158,7 @@ def _weakness(column: Profile, naming: Profile) -> str | None:
         said = heading_words(column.name)
         if among(said, headings().measures) or any(map(str.isdigit, said)) or "column" in said:
             return "a count or measure that people seldom search by"
-        if max(map(len, spoken(column.name)), default=0) < 3:
+        if max(map(len, spoken(column.name)), default=0) < 2:
             return "numbers under an unclear heading"
         if not role_of(column.name) and _is_serial(column):
             return "an identifier"
@@ -187,7 +194,7 @@ def _echoes(column: Profile, other: Profile, share: float) -> bool:
 def _naming(column: Profile, fault: str | None) -> float:
     """How well a column would name the rows of a list."""
     said = heading_words(column.name)
-    hint = 0.7 * names_item(column.name) + 0.3 * (len(said) == 1 and names_item(column.name))
+    hint = (0.7 + 0.3 * (len(said) == 1 or said[0] == "full")) if names_item(column.name) else 0.0
     hint = hint or 0.5 * bool(thing_named(column.name) or among(said, "model"))
     unfit = 3 * bool(fault) + 2 * (column.numeric and not hint) + 0.3 * bool(role_of(column.name))
     # Rounded, so that of two nearly equal columns the leftmost wins.

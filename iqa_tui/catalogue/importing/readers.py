@@ -1,27 +1,24 @@
 """Reading a user's table from any of the supported formats."""
 
 import csv
-import json
 import re
-import sys
-import tempfile
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
 from typing import Any
 
 from iqa_tui.catalogue.importing.database import read_database
-from iqa_tui.catalogue.importing.grid import MAX_COLUMNS, Grid, Table, gather
-from iqa_tui.catalogue.importing.source import Source
-from iqa_tui.errors import IqaError, unknown
+from iqa_tui.catalogue.importing.grid import Grid, Table, check_size, gather
+from iqa_tui.catalogue.importing.records import json_grid
+from iqa_tui.catalogue.importing.source import Source, pick
+from iqa_tui.errors import IqaError
 
 MAX_BYTES = 2**30
 
 _WINDOWS_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_MAX_NESTING = 3
-_GAP = re.compile(r"\s*")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+_BARE_QUOTE = re.compile(r'(?:^|\t)"[^"\t\n]*"[^"\t\r\n]', re.MULTILINE)
 
 
 def read_table(source: Source) -> Table:
@@ -74,51 +71,67 @@ def _text(source: Source) -> str:
 
 
 @contextmanager
-def _duckdb(sql: str, path: Path, *options: str, named: bool) -> Iterator[Grid]:
+def _read_delimited(source: Source) -> Iterator[Grid]:
+    """Not by DuckDB, which fails on a title above the header and hides an unclosed quote."""
+    text = _text(source)
+    top = text[:60_000].splitlines()[:200]
+    delimiter = max("\t,;|", key=lambda each: _regularity(top, each))
+    # Spreadsheets quote the cells of tab-separated files, and databases do not.
+    unquoted = delimiter == "\t" and _BARE_QUOTE.search(text)
+    reader = csv.reader(
+        (line[0] for line in _LINE.finditer(text)),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
+    )
+    last_whole = 0
+
+    def rows() -> Iterator[list[str]]:
+        nonlocal last_whole
+        for row in reader:
+            last_whole = reader.line_num
+            yield row
+
+    try:
+        yield Grid(rows())
+    except csv.Error as error:
+        raise IqaError(
+            f"line {last_whole + 1:,} has a quotation mark that is out of place or never closed, "
+            f"or a cell of over {csv.field_size_limit():,} characters."
+        ) from error
+
+
+def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
+    """How many lines split into the usual number of cells, and that number."""
+    widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1)
+    return max(((times, width) for width, times in widths.items()), default=(0, 0))
+
+
+@contextmanager
+def _read_parquet(source: Source) -> Iterator[Grid]:
     import duckdb
 
     offline: dict[str, Any] = dict.fromkeys(
         ("autoinstall_known_extensions", "autoload_known_extensions"), False
     )
     # DuckDB reads a path as a pattern.
-    literal = re.sub(r"([*?\[])", r"[\1]", str(path))
+    literal = re.sub(r"([*?\[])", r"[\1]", str(source.path))
     try:
         with duckdb.connect(config=offline) as connection:
             connection.execute("SET enable_progress_bar = false")
-            result = connection.execute(sql, [literal, *options])
-            rows = (row for batch in iter(lambda: result.fetchmany(10_000), []) for row in batch)
-            yield Grid(rows, [each[0] for each in result.description] if named else None)
+            table = "read_parquet(?, hive_partitioning = false)"
+            described = connection.execute(f"DESCRIBE FROM {table}", [literal]).fetchall()
+            # Python would need pytz for times with a zone.
+            fields = ", ".join(
+                f"#{place}::VARCHAR" if "TIME ZONE" in kind else f"#{place}"
+                for place, (_, kind, *_) in enumerate(described, 1)
+            )
+            result = connection.execute(f"SELECT {fields} FROM {table}", [literal])
+            batches = iter(lambda: result.fetchmany(10_000), [])
+            yield Grid((row for batch in batches for row in batch), [each[0] for each in described])
     except duckdb.Error as error:
-        said = " ".join(str(error).replace(str(path), "it").splitlines()[:3])
-        if "sniffing" in said or "unterminated quote" in said:
-            said = "its rows do not form a table. Look for a quotation mark that is never closed."
-        raise IqaError(f"it cannot be read: {said[:300]}") from error
-
-
-@contextmanager
-def _read_delimited(source: Source) -> Iterator[Grid]:
-    text = _text(source).replace("\r\n", "\n").replace("\r", "\n")
-    top = text[:60_000].split("\n")[:200]
-    delimiter = max("\t,;|", key=lambda each: _regularity(top, each))
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(scratch) / "table.csv"
-        copy.write_bytes(text.encode() + b"\n")
-        del text
-        sql = """FROM read_csv(?, delim = ?, header = false, all_varchar = true, skip = 0,
-                 comment = '', null_padding = true, parallel = false, sample_size = -1)"""
-        with _duckdb(sql, copy, delimiter, named=False) as grid:
-            yield grid
-
-
-def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
-    """How many lines split into the usual number of cells. DuckDB's own guess at the delimiter
-    is thrown by a title or a `sep=` line above the header."""
-    widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1)
-    return max(((times, width) for width, times in widths.items()), default=(0, 0))
-
-
-def _read_parquet(source: Source) -> AbstractContextManager[Grid]:
-    return _duckdb("FROM read_parquet(?, hive_partitioning = false)", source.path, named=True)
+        raise IqaError(f"it cannot be read as Parquet. {str(error).splitlines()[0]}") from error
 
 
 @contextmanager
@@ -132,92 +145,25 @@ def _read_workbook(source: Source) -> Iterator[Grid]:
         with CalamineWorkbook.from_path(source.path) as book:
             names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             if source.table:
-                names = [_pick("sheet", source.table, book.sheet_names)]
-            # The largest sheet, as a cover or a page of notes often comes first.
-            sheet = max(map(book.get_sheet_by_name, names), key=lambda each: each.height)
-            yield Grid(iter(sheet.iter_rows() if sheet.height else ()))
+                names = [pick("sheet", source.table, book.sheet_names)]
+            merges = source.path.suffix.lower() != ".ods"
+            sheets = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in names)
+            # The largest, as a cover or a page of notes often comes first.
+            sheet = max(sheets, key=lambda each: each.height)
+            check_size(*(last + 1 for last in sheet.end or (0, 0)))
+            rows = sheet.to_python(skip_empty_area=False)
+            # A cell merged down several rows belongs to each of them.
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left : left + 1] = rows[top][left : left + 1]
+            yield Grid(iter(rows))
     except (CalamineError, zipfile.BadZipFile) as error:
         raise IqaError(f"it is not a workbook that can be read ({error}).") from error
 
 
-def _pick(kind: str, name: str, names: Sequence[str]) -> str:
-    for each in names:
-        if each.casefold() == name.casefold():
-            return each
-    raise unknown(kind, name, names)
-
-
 @contextmanager
 def _read_json(source: Source) -> Iterator[Grid]:
-    """JSON and JSON Lines. Numbers are kept as the text that was written."""
-    documents = _documents(_text(source))
-    first, second = next(documents), next(documents, None)
-    if second is None:
-        records = iter(_records(first, source.table))
-    else:
-        records = (each for some in ((first, second), documents) for each in some)
-    header: list[str] = []
-    places: dict[str, int] = {}
-
-    def rows() -> Iterator[list[object]]:
-        for number, record in enumerate(records, 1):
-            if not isinstance(record, dict):
-                raise IqaError(f"record {number:,} is not an object with named fields.")
-            row: list[object] = [""] * len(header)
-            for name, cell in _fields(record):
-                if name not in places:
-                    if len(header) == MAX_COLUMNS:
-                        raise IqaError(f"its records have over {MAX_COLUMNS} different fields.")
-                    places[name] = len(header)
-                    header.append(name)
-                    row.append("")
-                row[places[name]] = cell
-            yield row
-
-    yield Grid(rows(), header)
-
-
-def _documents(text: str) -> Iterator[object]:
-    decoder = json.JSONDecoder(parse_int=sys.intern, parse_float=str, strict=False)
-    place = len(text) - len(text.lstrip())
-    while place < len(text):
-        try:
-            document, place = decoder.raw_decode(text, place)
-        except json.JSONDecodeError as error:
-            raise IqaError(f"it is not valid JSON. {error}.") from error
-        place = gap.end() if (gap := _GAP.match(text, place)) else place
-        yield document
-
-
-def _records(document: object, key: str | None) -> list[object]:
-    """The records of a list, of an object's longest list, or of an object keyed by id."""
-    if isinstance(document, list):
-        return document
-    if not isinstance(document, dict):
-        raise IqaError("it holds no list of records.")
-    if key:
-        return _records(document[_pick("field", key, list(document))], None)
-    values = list(document.values())
-    lists = [each for each in values if isinstance(each, list) and each and type(each[0]) is dict]
-    if lists:
-        return max(lists, key=len)
-    if all(isinstance(each, list) for each in values) and len(set(map(len, values))) == 1:
-        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-    if values and all(isinstance(each, dict) for each in values):
-        if len(values) == 1:
-            return _records(values[0], None)
-        if "0" in values[0]:  # pandas writes each column as an object keyed by row.
-            return [{name: cells.get(row) for name, cells in document.items()} for row in values[0]]
-        return [{"key": name} | record for name, record in document.items()]
-    return [document]
-
-
-def _fields(record: dict[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
-    for name, cell in record.items():
-        if type(cell) is dict and prefix.count(".") < _MAX_NESTING:
-            yield from _fields(cell, f"{prefix}{name}.")
-        else:
-            yield prefix + name, cell
+    yield json_grid(_text(source), source.table)
 
 
 _READERS: dict[str, Callable[[Source], AbstractContextManager[Grid]]] = {

@@ -1,10 +1,12 @@
 """Where a user's table is, and how to tell that it has changed."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
 from iqa_tui.catalogue.settings import Settings
+from iqa_tui.errors import unknown
 
 
 class Source(Struct, frozen=True):
@@ -34,3 +36,11 @@ class Source(Struct, frozen=True):
             return None
         times = [(mark.st_size, mark.st_mtime_ns) for mark in marks]
         return repr((str(self.path), self.table, self.query, self.encoding, times))
+
+
+def pick(kind: str, name: str, names: Sequence[str]) -> str:
+    """The sheet, table or field that a user means, whatever the case."""
+    for each in names:
+        if each.casefold() == name.casefold():
+            return each
+    raise unknown(kind, name, names)

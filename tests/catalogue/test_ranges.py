@@ -1,0 +1,55 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from iqa_tui.catalogue.matching import disjoint
+from iqa_tui.catalogue.ranges import bounds, number_in, numbers_said, spell
+
+
+@pytest.mark.parametrize(
+    ("said", "value"),
+    [
+        ("from the nineties", "1990–1999"),
+        ("the late '60s", "1966–1969"),
+        ("early 2000s", "2000–2003"),
+        ("the 1800s", "1800–1899"),
+        ("the 19th century", "1800–1899"),
+        ("1990-95", "1990–1995"),
+        ("between 1960 and 1950", "1950–1960"),
+        ("nineteen eighty four", "1984"),
+        ("2015 or later", "at least 2015"),
+        ("under $20", "under 20"),
+        ("no more than two hundred and", "at most 200"),
+        ("4 stars or more", "at least 4"),
+        ("over 1,500.5", "over 1500.5"),
+        ("below -5", "under -5"),
+        ("less than 50k", "under 50000"),
+    ],
+)
+def test_ranges_as_people_say_them(said, value):
+    assert [each.value for each in numbers_said(said, latest_year=2020)] == [value]
+
+
+@pytest.mark.parametrize(
+    ("said", "found"),
+    [
+        ("something from the nineties under 20", {"year": "1990–1999", "price": "under 20"}),
+        ("before 1900 for less than 15 dollars", {"year": "under 1900", "price": "under 15"}),
+        ("a price over 1900", {"price": "over 1900"}),
+        ("a table for 14 people", {}),
+    ],
+)
+def test_a_number_goes_to_the_slot_that_it_fits(add, books, said, found):
+    mentions = disjoint(m for m in add(books).matcher.find(said) if not m.ordinary)
+    assert {mention.slot: mention.value for mention in mentions} == found
+
+
+@given(st.decimals(-(10**9), 10**9, places=3).map(float))
+def test_a_spelt_number_reads_back(number):
+    assert number_in(spell(number)) == number
+    assert bounds(f"under {spell(number)}")[1] < number == bounds(f"at most {spell(number)}")[1]
+
+
+@given(st.lists(st.sampled_from(["1", "9", "0", ",", ".", "-", " ", "k", "s", "to", "ten", "$"])))
+def test_whatever_is_heard_can_be_selected(pieces):
+    assert all(bounds(each.value) for each in numbers_said("".join(pieces), 2020))

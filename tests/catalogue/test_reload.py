@@ -1,0 +1,84 @@
+"""Edits to the settings and the table take effect at the next start."""
+
+import pytest
+
+from iqa_tui.errors import IqaError
+
+
+def edit(domain, old, new):
+    path = domain.folder / "domain.toml"
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+def test_a_new_synonym_needs_no_new_index(add, books, load):
+    domain = add(books)
+    [index] = domain.folder.glob("*.index")
+    written = index.stat().st_mtime_ns
+    edit(domain, "[slots.genre]", '[slots.genre]\nsynonyms = { fantasy = ["elves"] }')
+    assert load().matcher.find("one with elves")[0].value == "fantasy"
+    assert index.stat().st_mtime_ns == written
+
+
+def test_a_changed_table_is_read_again(add, books, load):
+    before = add(books)
+    with books.open("a", encoding="utf-8") as file:
+        file.write("8,Dune,Frank Herbert,fantasy,1965,8,001,\n")
+    after = load()
+    assert after.matcher.resolve("authors", "herbert")[0] == "Frank Herbert"
+    assert after.catalogue.fingerprint != before.catalogue.fingerprint
+    assert before.catalogue.row(6)["id"] == "7"
+
+
+def test_a_domain_outlives_its_table_and_can_still_gain_a_slot(add, books, load):
+    domain = add(books, "--slots", "genre,title")
+    books.unlink()
+    edit(domain, "[slots.genre]", '[slots.shelf]\nask = ["Which shelf?"]\n[slots.genre]')
+    after = load()
+    assert "is gone" in after.notice
+    assert after.catalogue.select({"shelf": "012"}).tolist() == [1, 3]
+
+
+def test_a_table_that_lost_a_column_keeps_the_old_rows(add, books, load):
+    add(books)
+    books.write_text("title,year\nDune,1965\n")
+    after = load()
+    assert "names the column 'genre'" in after.notice
+    assert after.catalogue.size == 7
+
+
+@pytest.mark.parametrize("kept", [0, 20, -200])
+def test_a_damaged_index_is_rebuilt(add, books, load, kept):
+    fingerprint, folder = (domain := add(books)).catalogue.fingerprint, domain.folder
+    del domain
+    [index] = folder.glob("*.index")
+    damaged = index.read_bytes()[:kept]
+    index.unlink()
+    index.write_bytes(damaged)
+    assert load().catalogue.fingerprint == fingerprint
+
+
+def test_a_newer_index_is_refused(add, books, load):
+    [index] = add(books).folder.glob("*.index")
+    index.unlink()
+    index.write_text('{"format": 99}\n')
+    with pytest.raises(IqaError, match="format 99"):
+        load()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("format = 1", "format = 2", "Upgrade"),
+        ("known = 0.9", "known = 9", "known"),
+        ("known = 0.9", "knwon = 0.9", "knwon"),
+        ("[slots.genre]", "[slots.kind]", "column 'kind'"),
+        ("the {} genre", "the {0.x} genre", "phrase of 'genre'"),
+        ("phrasings = []", 'phrasings = ["by {writer}"]', "names no slot"),
+    ],
+)
+def test_a_bad_edit_is_named(run, add, books, old, new, cause):
+    edit(add(books), old, new)
+    assert cause in run("domain", "show", "library", fails=True).stderr
+    assert "library" in run("domain", "list").stdout
