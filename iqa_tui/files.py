@@ -22,7 +22,7 @@ def read_document(path: Path, shape: type[T], *, what: str, version: int = 1) ->
         if path.stat().st_size > MAX_DOCUMENT_BYTES:
             raise IqaError(f"{path} is too large for a {what} (over 64 MB).")
         text = path.read_text(encoding="utf-8-sig")
-        raw = msgspec.toml.decode(text) if path.suffix == ".toml" else msgspec.json.decode(text)
+        raw = (msgspec.toml if path.suffix.lower() == ".toml" else msgspec.json).decode(text)
         found = raw.get("format") if isinstance(raw, dict) else None
         if isinstance(found, int) and found > version:
             raise IqaError(

@@ -66,7 +66,7 @@ def condition_options(*, slots: bool = False, every: bool = False) -> Callable[[
             "--condition",
             metavar="NAME|FILE|all" if every else "NAME|FILE",
             shell_complete=completing(lambda: list(CONDITIONS)),
-            help="monotonic|random _ lownoise|hinoise _ lowhit|hihit _ lowturn|hiturn, or a file. "
+            help="One that `policy conditions` lists, or a file. "
             f"By default the policy's own, or {DEFAULT_CONDITION.name}.",
         ),
         click.option(

@@ -77,7 +77,7 @@ def train(
         reward = exactly(load_count_policy(str(out.resolve()), condition), condition).reward
         regret = max(0.0, solve(condition).expected_reward - reward)
         name = printable(condition.name)
-        click.echo(f"Exact reward {reward:.2f} in {name}, regret {regret:.2f}.")
+        click.echo(f"In {name}:\nexact reward {reward:.2f}, regret {regret:.2f}.")
     if stored.training.interrupted:
         raise SystemExit(_INTERRUPTED)
 
@@ -90,7 +90,7 @@ def train_into(out: Path, force: bool, checkpoints: Iterable["Checkpoint"]) -> P
 
     from iqa_tui.learning.checkpoint import finish
 
-    if out.suffix == ".toml":
+    if out.suffix.lower() == ".toml":
         raise IqaError(f"A policy file is JSON, so name it {out.with_suffix('.json')}.")
     console, seen = Console(stderr=True), list["Checkpoint"]()
 

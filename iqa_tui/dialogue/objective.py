@@ -125,6 +125,6 @@ def adjusted(base: Condition, user: UserModel | None = None, **terms: float | No
     notes = [f"{key}={value:g}" for key, value in changes.items()]
     if user and user != base.user:
         notes.append(f"user={user.name}")
-    fields = asdict(base) | changes
-    fields.update(name="+".join([base.name, *notes]), user=user or base.user)
+    fields = asdict(base)
+    fields.update(changes, name="+".join([base.name, *notes]), user=user or base.user)
     return Condition(**fields)

@@ -18,7 +18,7 @@ _RECHECKS = 300
 _INDEX = {act: index for index, act in enumerate(ACTIONS)}
 
 
-class Exact(Struct, frozen=True):
+class Means(Struct, frozen=True):
     """What a policy achieves on average, with no sampling error."""
 
     reward: float
@@ -30,6 +30,11 @@ class Exact(Struct, frozen=True):
     confirmed: float
     unconstrained: float
     """The share of dialogues that present with every slot empty."""
+
+
+class Exact(Means, frozen=True):
+    """The means, and the large arrays behind them."""
+
     visits: Floats
     """The chance of being in each [turn, move, cell, hits]."""
     choices: list[Ints]

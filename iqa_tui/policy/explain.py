@@ -61,12 +61,12 @@ class Flip(Struct, frozen=True):
     act: Act
 
     def __str__(self) -> str:
+        term = self.term.replace("_", " ")
         side = "above" if self.at > self.now else "below"
         form = ".0%" if self.term == "noise" else ".3g"
-        return (
-            f"{self.act} is best with {self.term.replace('_', ' ')} "
-            f"{side} {self.at:{form}} (now {self.now:{form}})"
-        )
+        if f"{self.at:{form}}" == f"{self.now:{form}}" or abs(self.at - self.now) < 1e-4:
+            return f"{self.act} is best with {term} just {side} {self.now:{form}}"
+        return f"{self.act} is best with {term} {side} {self.at:{form}} (now {self.now:{form}})"
 
 
 class Explanation(Struct, frozen=True):

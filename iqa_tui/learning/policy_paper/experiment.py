@@ -8,7 +8,7 @@ from msgspec import Struct
 from iqa_tui.dialogue.objective import CONDITIONS, Condition
 from iqa_tui.learning.evaluation import Report, sweep
 from iqa_tui.learning.paper_recipe import Learner, Recipe
-from iqa_tui.policy.exact import Exact, exactly
+from iqa_tui.policy.exact import Exact, Means, exactly
 from iqa_tui.policy.protocols import CountPolicy
 from iqa_tui.policy.registry import load_count_policy
 from iqa_tui.policy.retrieval import Floats
@@ -28,18 +28,6 @@ class Design(Struct, frozen=True):
     seeds: Sequence[int] = (0, 1, 2)
     dialogues: int = 550
     recipe: Recipe = Recipe()
-
-
-class Means(Struct, frozen=True):
-    """The figures of an `Exact`, without its large arrays."""
-
-    reward: float
-    turns: float
-    items: float
-    success: float
-    filled: float
-    confirmed: float
-    unconstrained: float
 
 
 class Trial(Struct, frozen=True):

@@ -14,13 +14,13 @@ from iqa_tui.learning.policy_paper.experiment import (
     CURVE_CONDITION,
     LEARNED,
     Design,
-    Means,
     Trials,
     run_experiment,
 )
 from iqa_tui.learning.policy_paper.report import mean_regrets, write_report
 from iqa_tui.learning.results import write_csv
 from iqa_tui.learning.transfer import transfer_regrets
+from iqa_tui.policy.exact import Means
 from iqa_tui.simulation.outcomes import Outcomes
 
 
