@@ -97,8 +97,9 @@ def word(domain: Domain, search: Search, decision: Decision, found: int) -> str:
             return f"Did you say {_constraints(domain, search, [name])}?"
         case Act.SUGGEST:
             first, *others = decision.offers
-            also = f" I also have {listed(others)}." if others else ""
-            return f"The nearest is {first}.{also} Shall I go with {first}?"
+            if not others:
+                return f"Do you mean the {domain.label(name)} {first}?"
+            return f"The nearest I have are {listed(decision.offers)}. Shall I go with {first}?"
         case Act.RELAX:
             gained = counted(found, domain.settings.item, domain.settings.items)
             drop = f"If I drop the {_labels(domain, decision.drops)}, I find {gained}."

@@ -76,7 +76,8 @@ def _in_domain(domain: Domain, last: Turn, heard: str, understanding: Understand
     carried = references.carried_slots(heard, domain.settings)
     # "A hotel" asks for the domain. It names a type only in answer to a question about that.
     nouns = references.domain_nouns(domain.name, domain.settings)
-    asked = last.question.asks if last.question and last.domain == domain.name else None
+    question = last.question or last.decision
+    asked = question.asks if last.domain == domain.name else None
     spans = [
         span
         for span in _spans(understanding, domain.name)
@@ -99,6 +100,8 @@ def _in_domain(domain: Domain, last: Turn, heard: str, understanding: Understand
     act = understanding.user_act
     if values and act not in (UserAct.YES, UserAct.NO, UserAct.RESTART, UserAct.LIST):
         act = UserAct.INFORM  # "Hi, something by ABBA" is a request, however it opens.
+    if act is UserAct.NO and asked and not (values or lacking or question.confirms):
+        act = UserAct.NO_PREFERENCE  # "Do you have a director in mind?" "No."
     move = Move(act, tuple(values), closes)
     return Reading(domain.name, move, lacking=lacking[0] if lacking else None)
 

@@ -115,13 +115,13 @@ class Steering(Struct, frozen=True):
             ),
         )
         if reading.lacking:
+            from iqa_tui.session.suggesting import suggestion
+
             slot, words = reading.lacking
             opening = wording.sentences(opening, wording.lacking(domain, slot, words))
-            offers = tuple(domain.matcher.nearest(slot, words, 3))
-            if offers and search.slot(slot).failures < MAX_TRIES:
-                reason = "the catalogue lacks that value, so offer the nearest"
-                suggestion = Decision(Act.SUGGEST, confirms=slot, offers=offers, reason=reason)
-                return self._speak(turn, domain, suggestion, opening)
+            offer = suggestion(domain, search, slot, words)
+            if offer and search.slot(slot).failures < MAX_TRIES:
+                return self._speak(turn, domain, offer, opening)
         if move.act in (UserAct.LIST, UserAct.MORE) and len(view.hits):
             listing = presenting(view, self.list_cap)
             return self._speak(turn, domain, replace(listing, reason="the user asked for it"), "")

@@ -45,6 +45,7 @@ def test_the_main_job_from_a_song_to_a_meal(talk):
         (["thai food", "any area"], {"food": "Thai", "area": None}),
         (["thai food", "I don't care about the price"], {"food": "Thai", "price": None}),
         (["I need a hotel"], {}),
+        (["I need a restaurant", "no"], {"food": None}),
         (["sushi in the old town", "a hotel in the same area"], {"area": "Old Town"}),
     ],
 )
@@ -161,3 +162,8 @@ def test_a_task_is_judged_by_the_pick(talk):
     missed = talk(f"{other} food", "show me the list", "/pick 1", options=options)[-1]
     assert (found["success"], found["reward"]["completion"]) == (True, 100)
     assert (missed["success"], missed["reward"]["completion"]) == (False, 0)
+
+
+def test_the_offer_fits_the_rest_of_the_search(talk):
+    *_, taken = talk("a song by Queen", "the song called opera", "yes")
+    assert values(taken)["album"] == "A Night at the Opera"
