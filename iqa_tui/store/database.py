@@ -74,9 +74,18 @@ class Database:
             self.connection.execute("BEGIN IMMEDIATE")
             yield self.connection
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Read the log as it is now, whatever other processes write meanwhile."""
+        with self.reading(), self.connection:
+            self.connection.execute("BEGIN")
+            yield
+
     def scrub(self) -> None:
         """After a deletion, leave no trace of it in free pages or in the journal."""
         with self.reading():
+            # `secure_delete` misses the old copies of rows that once moved between pages.
+            self.connection.execute("VACUUM")
             busy, _, _ = self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if busy:
             raise StoreError(f"Deleted, but a reader of {self.path} still holds its journal open.")

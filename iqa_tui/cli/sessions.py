@@ -1,0 +1,158 @@
+"""`iqa-tui sessions`."""
+
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from iqa_tui.cli.common import (
+    PATH,
+    example,
+    force_option,
+    json_option,
+    note,
+    print_json,
+    print_table,
+    progress,
+)
+from iqa_tui.cli.filters import filter_options
+from iqa_tui.errors import IqaError
+from iqa_tui.store.filters import UNFINISHED, Filter
+from iqa_tui.store.listing import check_names, local_time, newest
+from iqa_tui.store.log import Log
+from iqa_tui.text import counted, printable
+
+_LISTED = 30
+
+
+def _log() -> Log:
+    return click.get_current_context().with_resource(closing(Log()))
+
+
+@click.group(epilog=example("sessions browse", "sessions export --format csv --out results"))
+def sessions() -> None:
+    """Review, export and import logged sessions. Any unique start of an id stands for it."""
+
+
+@sessions.command("list", epilog=example("sessions list --domain music --outcome failure"))
+@filter_options(everything=True)
+@click.option(
+    "--limit",
+    type=click.IntRange(0, 10**9),
+    metavar="N",
+    help=f"At most this many, or 0 for all. By default {_LISTED}, and with --json all.",
+)
+@json_option
+def list_sessions(chosen: Filter, limit: int | None, as_json: bool) -> None:
+    """List sessions, newest first."""
+    log = _log()
+    limit = _LISTED if limit is None and not as_json else limit
+    found = newest(log, chosen, limit and limit + 1)
+    shown = found[: limit or None]
+    if as_json:
+        print_json(shown)
+    elif not shown:
+        check_names(log, chosen)
+        note("No session matches." if chosen.chosen else "No sessions yet. Try `iqa-tui play`.")
+    else:
+        rows = [
+            (
+                *(each.id[:8], local_time(each.started), each.participant or each.role),
+                *(each.policy, each.domain or "", each.turns, each.outcome or UNFINISHED),
+                "" if each.reward is None else f"{each.reward:.1f}",
+                "(excluded) " * each.excluded + (each.opening or "")[:40],
+            )
+            for each in shown
+        ]
+        header = ("id", "started", "who", "policy", "domain", "turns", "outcome", "reward", "said")
+        print_table(header, rows)
+    if len(found) > len(shown):
+        note(f"These are the newest {limit:,}. --limit 0 lists them all.")
+
+
+@sessions.command(epilog=example("sessions show 3f2a --details"))
+@click.argument("name", metavar="ID")
+@click.option("--details", is_flag=True, help="Add hypotheses, action values and labels.")
+@json_option
+def show(name: str, details: bool, as_json: bool) -> None:
+    """Print one session, with its undone turns and notes."""
+    log = _log()
+    stored = log.load(name)
+    if as_json:
+        from iqa_tui.store.archive import session_line
+
+        print_json(session_line(log, stored))
+    else:
+        from iqa_tui.ui.review.printout import session_lines
+
+        click.echo("\n".join(map(printable, session_lines(stored, details=details))))
+
+
+def _shares(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, text.split(",")))
+    except ValueError:
+        raise IqaError("Give the shares of train, dev and test as in 80,10,10.") from None
+
+
+@sessions.command(
+    epilog=example(
+        "sessions export --format jsonl --out backup.jsonl",
+        "sessions export --format corpus --split train --out train.jsonl",
+        "sessions export --format csv --study lunch --out results",
+    )
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["jsonl", "corpus", "convlab", "csv"], case_sensitive=False),
+    default="jsonl",
+    show_default=True,
+    help="The first two make a file, and the others a folder.",
+)
+@click.option("--out", type=PATH, required=True, help="Where to write.")
+@filter_options()
+@click.option("--split", type=click.Choice(["train", "dev", "test"]), help="Only this split.")
+@click.option(
+    "--shares",
+    type=_shares,
+    default="80,10,10",
+    show_default=True,
+    metavar="A,B,C",
+    help="The sizes of train, dev and test.",
+)
+@click.option("--seed", default=0, show_default=True, metavar="N", help="Deals the splits.")
+@click.option("--checked-only", is_flag=True, help="In a corpus, omit labels that nobody checked.")
+@force_option
+def export(
+    form: str,
+    out: Path,
+    chosen: Filter,
+    split: str | None,
+    shares: tuple[float, ...],
+    seed: int,
+    checked_only: bool,
+    force: bool,
+) -> None:
+    """Write sessions out, with a data card.
+
+    jsonl is everything, for `sessions import`. corpus is for `slu train`, convlab for ConvLab-3,
+    and csv for pandas, R or a spreadsheet; these three leave out undone turns, excluded sessions,
+    simulated users and pilots unless asked. No format holds the data of someone who withdrew.
+    """
+    from iqa_tui.store import convlab, exports
+
+    plan = exports.Plan(
+        seed=seed, shares=shares, split=split, predictions=not checked_only, force=force
+    )
+    with progress("Exporting") as report:
+        card = exports.export(_log(), form, out, chosen, plan, report)
+    amount = f"{counted(card.sessions, 'session')} ({counted(card.turns, 'turn')})"
+    note(printable(f"Wrote {amount} to {out}. The data card is {exports.card_path(form, out)}."))
+    if form in ("corpus", "convlab") and card.unchecked and not checked_only:
+        note(
+            f"{card.unchecked:,} of {counted(card.user_turns, 'user turn')} have labels that are "
+            "unchecked predictions, marked as such. Check them in `iqa-tui sessions browse`."
+        )
+    if form == "convlab" and (name := convlab.dataset_name(out)) != out.resolve().name:
+        note(f"The data set is called {name}. ConvLab needs its folder renamed to match.")

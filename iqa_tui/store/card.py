@@ -1,0 +1,162 @@
+"""The data card that goes with every export: counts, conditions and label sources."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from iqa_tui.dialogue.turn import Turn
+from iqa_tui.store.filters import UNFINISHED, Filter
+from iqa_tui.store.labels import FIELDS, SOURCES, Labels, Sources, system_source
+from iqa_tui.store.splits import NAMES, Splits
+from iqa_tui.store.summaries import outcome_name, speaker
+from iqa_tui.store.usable import UsableSession
+from iqa_tui.text import printable
+
+_MOST_ROWS = 20
+_OPTIONAL = {
+    "undone": "undone turns",
+    "excluded": "sessions excluded in review",
+    "simulated": "simulated users",
+    "pilots": "pilots and practice tasks",
+}
+_SOURCES = (
+    "A `prediction` is a model's output that nobody checked. It is not a true label, and accuracy "
+    "measured against it means nothing. A `correction` was chosen or approved by a person, "
+    "`wizard` follows from what a wizard did, and `simulation` is what a simulated user meant."
+)
+
+
+class Entry(NamedTuple):
+    """A session on its way out, with the labels of each of its `turns`."""
+
+    session: UsableSession
+    split: str
+    turns: list[Turn]
+    labels: list[Labels | None]
+
+
+class Card:
+    """Counts what an export holds, as it is written."""
+
+    def __init__(self, form: str, chosen: Filter, splits: Splits | None, remarks: str) -> None:
+        self.form, self.chosen, self.splits, self.remarks = form, chosen, splits, remarks
+        self.sessions = self.turns = 0
+        self._days: list[float] = []
+        self._participants: set[str] = set()
+        self._totals: Counter[str] = Counter()
+        self._sessions_by: dict[str, Counter[str]] = defaultdict(Counter)
+        self._sources: Counter[Sources] = Counter()
+        self._replies: Counter[str] = Counter()
+
+    @property
+    def unchecked(self) -> int:
+        """The user turns that have a label which is only a prediction."""
+        return sum(
+            number
+            for sources, number in self._sources.items()
+            if any(getattr(sources, field) == "prediction" for field in FIELDS)
+        )
+
+    @property
+    def user_turns(self) -> int:
+        return self._sources.total()
+
+    def add(self, entry: Entry) -> None:
+        stored, turns, by = entry.session.stored, entry.turns, self._sessions_by
+        setup = stored.setup
+        self.sessions += 1
+        self.turns += len(turns)
+        self._days[1:] = [stored.started] * (1 if self._days else 2)
+        if setup.participant:
+            self._participants.add(setup.participant)
+        self._totals["simulated"] += setup.simulated
+        self._totals["redacted"] += stored.redacted
+        if self.splits:
+            by["Split"][entry.split] += 1
+        if setup.study:
+            by["Study"][setup.study] += 1
+        condition = setup.condition
+        by["Condition at the start"][f"{condition.name}, noise {condition.noise:g}"] += 1
+        speakers, domains, outcome = set(), set(), None
+        for turn, labels in zip(turns, entry.labels, strict=True):
+            if labels:
+                self._sources[labels.sources] += 1
+            if turn.number > 1:
+                speakers.add(speaker(turn))
+                self._replies[system_source(turn)] += 1
+            if turn.domain:
+                domains.add(turn.domain)
+            if turn.outcome and turn.serial not in stored.undone:
+                outcome = turn.outcome
+        for name in speakers:
+            by["System"][name] += 1
+        for name in domains:
+            by["Domain"][name] += 1
+        by["Last outcome"][outcome_name(outcome) if outcome else UNFINISHED] += 1
+
+    def text(self) -> str:
+        return "\n\n".join(self._parts()) + "\n"
+
+    def _parts(self) -> Iterator[str]:
+        yield "# Data card"
+        days = " to ".join(dict.fromkeys(str(date.fromtimestamp(day)) for day in self._days))
+        yield f"Dialogues logged by iqa-tui ({days or 'none'}), exported as `{self.form}`."
+        yield self.remarks
+        yield "## Counts"
+        yield _table(
+            ("What", "Count"),
+            [
+                ("Sessions", self.sessions),
+                ("Sessions with a simulated user", self._totals["simulated"]),
+                ("Sessions with redacted text", self._totals["redacted"]),
+                ("Study participants", len(self._participants)),
+                ("System turns", self.turns),
+                ("User turns with words", self.user_turns),
+            ],
+        )
+        yield self._choice()
+        yield "## Conditions"
+        for title, counts in sorted(self._sessions_by.items()):
+            ranked = sorted(counts.items(), key=lambda each: (-each[1], each[0]))
+            rest = [("others", sum(n for _, n in ranked[_MOST_ROWS:]))] * (len(ranked) > _MOST_ROWS)
+            yield _table((title, "Sessions"), ranked[:_MOST_ROWS] + rest)
+        yield "## Label sources"
+        rows = [(field, *(self._labelled(field, each) for each in SOURCES)) for field in FIELDS]
+        replies = ("system act", *(self._replies[source] for source in SOURCES))
+        yield _table(("Label", *SOURCES), [*rows, replies])
+        yield _SOURCES
+
+    def _labelled(self, field: str, source: str) -> int:
+        return sum(n for sources, n in self._sources.items() if getattr(sources, field) == source)
+
+    def _choice(self) -> str:
+        # The words of a search could be the very name that is to be redacted.
+        filters = [
+            "a text search" if name == "search" else f"{name} {_plain(value)}"
+            for name, value in self.chosen.chosen.items()
+        ]
+        left_out = [text for name, text in _OPTIONAL.items() if not getattr(self.chosen, name)]
+        lines = [
+            f"- Filters: {', '.join(filters) or 'none'}.",
+            f"- Left out: {'; '.join([*left_out, 'participants who withdrew or refused consent'])}.",
+            "- Turns that a branch copied count once, in the session that they came from.",
+        ]
+        if self.splits:
+            shares = ", ".join(f"{n} {s:g}" for n, s in zip(NAMES, self.splits.shares, strict=True))
+            lines.append(
+                f"- Splits: seed {self.splits.seed}; {shares}. They are dealt by participant, and "
+                "outside a study by session, so one person at a terminal can be on several sides."
+            )
+        return "\n".join(lines)
+
+
+def _plain(text: str) -> str:
+    """A name from the log, as Markdown that stays text."""
+    return "".join(f"\\{char}" if char in "\\`*<[|" else char for char in printable(text))
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    cells = [[f"{c:,}" if isinstance(c, int) else _plain(str(c)) for c in row] for row in rows]
+    rule = ["---", *["---:"] * (len(header) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *cells))

@@ -1,0 +1,165 @@
+"""The csv export: flat tables for pandas, R or a spreadsheet. `codebook` names their columns."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from pathlib import Path
+
+from iqa_tui.dialogue.state import Status
+from iqa_tui.dialogue.turn import Turn, Utterance
+from iqa_tui.store.archive import general_ratings, in_study, people
+from iqa_tui.store.card import Entry
+from iqa_tui.store.codebook import CODEBOOK
+from iqa_tui.store.filters import UNFINISHED, Filter
+from iqa_tui.store.labels import Labels
+from iqa_tui.store.log import Log
+from iqa_tui.store.studies import Rating, Trial, TrialTurn
+from iqa_tui.store.summaries import outcome_name, speaker
+from iqa_tui.text import printable
+
+Row = tuple[object, ...]
+
+# A spreadsheet set to split at semicolons starts a new cell after each, whatever the quotes say.
+_FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[-=+@＝＋－＠])""")
+_SIGN = re.compile(r"[-=+@＝＋－＠]")
+
+
+def cell(text: str | None) -> str | None:
+    """Text on one line, with an apostrophe wherever a spreadsheet could see a formula begin."""
+    if not text:
+        return text
+    if not text.isprintable():
+        text = printable(text)
+    return _FORMULA.sub("'", text) if _SIGN.search(text) else text
+
+
+def write_csv(
+    folder: Path, entries: Iterable[Entry], log: Log, chosen: Filter, *, everyone: bool
+) -> None:
+    """`everyone` also lists the participants who have no dialogue among the entries."""
+    with ExitStack() as stack:
+        tables = {}
+        for name in (*CODEBOOK, "codebook"):
+            file = (folder / f"{name}.csv").open("w", encoding="utf-8", newline="")
+            tables[name] = csv.writer(stack.enter_context(file))
+            tables[name].writerow(CODEBOOK.get(name, ("file", "column", "type", "meaning")))
+        for name, columns in CODEBOOK.items():
+            tables["codebook"].writerows((f"{name}.csv", c, *about) for c, about in columns.items())
+
+        dialogues: Counter[str] = Counter()
+        splits = {}
+        for entry in entries:
+            trial, trial_turns, ratings = in_study(log, entry.session.stored)
+            tables["turns"].writerows(_turns(entry, {each.serial: each for each in trial_turns}))
+            tables["dialogues"].writerow(_dialogue(entry, trial))
+            tables["ratings"].writerows(map(_rating, ratings))
+            if participant := entry.session.setup.participant:
+                dialogues[participant] += 1
+                splits[participant] = entry.split
+        for person in people(log, chosen):
+            allowed = not person.withdrew and (chosen.pilots or not person.pilot)
+            if allowed and (everyone or person.id in dialogues):
+                confirmed = None if person.confirmed is None else int(person.confirmed)
+                tables["participants"].writerow(
+                    (
+                        *(cell(person.id), cell(person.study), int(person.pilot), person.status),
+                        *(person.place, confirmed, splits.get(person.id), dialogues[person.id]),
+                    )
+                )
+                tables["ratings"].writerows(map(_rating, general_ratings(log, person)))
+
+
+def _turns(entry: Entry, in_trial: dict[int, TrialTurn]) -> Iterator[Row]:
+    stored = entry.session.stored
+    participant = cell(stored.setup.participant)
+    for turn, labels in zip(entry.turns, entry.labels, strict=True):
+        extra, search, decision = in_trial.get(turn.serial), turn.search, turn.decision
+        thought = turn.timings.get("wizard")
+        yield (
+            *(stored.id, participant, turn.serial, turn.number),
+            *(int(turn.serial in stored.undone), round(turn.at - stored.started, 3)),
+            *_speech(turn.utterance, turn.condition.noise),
+            extra and int(extra.copied),
+            *_labels(turn, labels),
+            cell(turn.domain),
+            search and len(search.unconfirmed),
+            search and len(search.having(Status.CONFIRMED)),
+            *(turn.hits, cell(speaker(turn)), extra and cell(extra.wizard)),
+            *(decision.act, cell(decision.asks), cell(decision.confirms)),
+            *((turn.advice.act, int(turn.advice_shown)) if turn.advice else (None, None)),
+            *(cell(turn.text), len(decision.rows), thought and round(thought / 1000, 3)),
+            *(extra and extra.waited, turn.reward.total),
+            turn.outcome and outcome_name(turn.outcome),
+        )
+
+
+def _speech(utterance: Utterance | None, noise: float) -> Row:
+    if utterance is None:
+        return (None, None, None, None, noise, None, None)
+    return (
+        *(cell(utterance.said), cell(utterance.heard), utterance.values, _misheard(utterance)),
+        *(noise, int(utterance.forced), int(utterance.completed)),
+    )
+
+
+def _misheard(utterance: Utterance) -> int:
+    """Values alone: a dropped word is an error of another kind."""
+    return sum([bool(error.heard) for error in utterance.errors])
+
+
+def _labels(turn: Turn, labels: Labels | None) -> Row:
+    if labels is None or turn.understanding is None or turn.utterance is None:
+        return (None,) * 10
+    heard, sources = turn.utterance.heard, labels.sources
+    pairs = [
+        f"{span.slot}{'!=' if span.negated else '='}{span.value or heard[span.start : span.end]}"
+        for span in labels.slots
+    ]
+    return (
+        *(cell(labels.domain), sources.domain, cell(labels.intent), sources.intent),
+        *(cell(labels.act), sources.act, cell("|".join(pairs)), sources.slots),
+        *(cell(turn.understanding.domain), turn.understanding.margin),
+    )
+
+
+def _dialogue(entry: Entry, trial: Trial | None) -> Row:
+    stored, review = entry.session.stored, entry.session.review
+    setup, condition = stored.setup, stored.setup.condition
+    turns = [turn for turn in entry.turns if turn.serial not in stored.undone]
+    spoken = [turn.utterance for turn in turns if turn.utterance]
+    outcomes = [turn.outcome for turn in turns if turn.outcome]
+    last, task = outcomes[-1] if outcomes else None, stored.turns[0].task
+    return (
+        *(stored.id, cell(setup.participant), cell(setup.study)),
+        *((cell(trial.condition), trial.task, trial.card) if trial else (None, None, None)),
+        *(entry.split, _time(stored.started)),
+        *(round(turns[-1].at - stored.started, 3) if turns else 0, int(setup.simulated)),
+        _several([speaker(turn) for turn in turns if turn.number > 1] or [setup.policy]),
+        *(cell(condition.name), condition.noise, condition.turn_penalty, condition.item_penalty),
+        *(setup.seed, _several([turn.domain for turn in turns if turn.domain])),
+        *(task and cell(task.card), len(turns), sum([len(turn.decision.rows) for turn in turns])),
+        *(sum([each.values for each in spoken]), sum(map(_misheard, spoken)), len(outcomes)),
+        outcome_name(last) if last else UNFINISHED,
+        None if last is None or last.success is None else int(last.success),
+        *(last and last.reward.total, cell(setup.branched_from)),
+        *(int(review.excluded), int(stored.redacted), _several(review.tags)),
+        _several([note.text for note in review.notes]),
+    )
+
+
+def _rating(rating: Rating) -> Row:
+    return (
+        *(cell(rating.participant), rating.session, rating.stage, cell(rating.item)),
+        *(rating.raw, rating.value, cell(rating.text), _time(rating.at)),
+    )
+
+
+def _several(names: Iterable[str]) -> str | None:
+    return cell("|".join(dict.fromkeys(names)))
+
+
+def _time(seconds: float) -> str:
+    return datetime.fromtimestamp(int(seconds), UTC).isoformat().replace("+00:00", "Z")

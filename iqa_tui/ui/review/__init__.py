@@ -1,0 +1,1 @@
+"""Reviewing the log: the browser, replay and labelling."""
