@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -16,7 +17,9 @@ _DATE = re.compile(
     r"(\d{4})[-/]\d\d?[-/]\d\d?(?:[ T].*)?"
     r"|(?:\d\d?[-./]\d\d?[-./]|\d\d?[- ][A-Za-z]{3,9}[- ]|[A-Za-z]{3,9}\.? \d\d?, )(\d{4})"
 )
-_BOUNDS = ("under", "over", "at most", "at least")
+_BOUNDS = {"under": "before", "over": "after", "at most": "up to", "at least": "since"}
+"""Each kind of bound, and its spelling for years."""
+_FOR_YEARS = {spelt: bound for bound, spelt in _BOUNDS.items()}
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -82,6 +85,7 @@ def has_decimal_commas(cells: Iterable[str]) -> bool:
 
 def number_in(cell: str, decimal_comma: bool = False) -> float | None:
     """The number in a cell: "2008.0", "$1,200", "4,5", "90 min". A date counts as its year."""
+    cell = unicodedata.normalize("NFKC", cell)
     if found := _CELL.fullmatch(cell):
         sign, digits, exponent = found.groups("")
         grouped = re.fullmatch(r"\d{1,3}(?:\.\d{3})+", digits) and digits[0] != "0"
@@ -116,7 +120,7 @@ def bounds(value: str) -> tuple[float, float] | None:
         "over": (math.nextafter(low, math.inf), math.inf),
         "at most": (-math.inf, high),
         "at least": (low, math.inf),
-    }.get(word)
+    }.get(_FOR_YEARS.get(word, word))
 
 
 def numbers_said(text: str, latest_year: float | None = None) -> Iterator[Said]:
@@ -163,11 +167,11 @@ def _between(low: float, high: float, years: bool) -> str:
 def _bounded(found: re.Match[str], years: bool) -> str:
     number = _amount(found["only"])
     before, after = (found["before"] or "").lower(), (found["after"] or "").lower()
+    bound = next((each for each in _BOUNDS if before in _BEFORE[each].split("|")), None)
     if after:
-        return f"{'at most' if re.search(_AFTER['at most'], after) else 'at least'} {spell(number)}"
-    for bound in _BOUNDS:
-        if before in _BEFORE[bound].split("|"):
-            return f"{bound} {spell(number)}"
+        bound = "at most" if re.search(_AFTER["at most"], after) else "at least"
+    if bound:
+        return f"{_BOUNDS[bound] if years else bound} {spell(number)}"
     if before:
         slack = 2 if years else abs(number) / 10
         return _between(round(number - slack, 6), round(number + slack, 6), False)

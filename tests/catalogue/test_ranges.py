@@ -17,7 +17,17 @@ from iqa_tui.catalogue.ranges import bounds, number_in, numbers_said, spell
         ("1990-95", "1990–1995"),
         ("between 1960 and 1950", "1950–1960"),
         ("nineteen eighty four", "1984"),
-        ("2015 or later", "at least 2015"),
+        ("2015 or later", "since 2015"),
+        ("earlier than 1971", "before 1971"),
+    ],
+)
+def test_years_as_people_say_them(said, value):
+    assert [each.value for each in numbers_said(said, latest_year=2020)] == [value]
+
+
+@pytest.mark.parametrize(
+    ("said", "value"),
+    [
         ("under $20", "under 20"),
         ("no more than two hundred and", "at most 200"),
         ("4 stars or more", "at least 4"),
@@ -27,14 +37,14 @@ from iqa_tui.catalogue.ranges import bounds, number_in, numbers_said, spell
     ],
 )
 def test_ranges_as_people_say_them(said, value):
-    assert [each.value for each in numbers_said(said, latest_year=2020)] == [value]
+    assert [each.value for each in numbers_said(said)] == [value]
 
 
 @pytest.mark.parametrize(
     ("said", "found"),
     [
         ("something from the nineties under 20", {"year": "1990–1999", "price": "under 20"}),
-        ("before 1900 for less than 15 dollars", {"year": "under 1900", "price": "under 15"}),
+        ("before 1900 for less than 15 dollars", {"year": "before 1900", "price": "under 15"}),
         ("a price over 1900", {"price": "over 1900"}),
         ("a table for 14 people", {}),
     ],

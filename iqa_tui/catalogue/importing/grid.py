@@ -29,7 +29,9 @@ FULL_NAME = "full name"
 _HEADER_SEARCH = 30
 _BATCH = 10_000
 _INVISIBLE = re.compile("[\x00\u200b\ufeff]|\x1b\\[[\\d;]*m")
-_TOTALS = re.compile(r"(?:grand |sub ?)?totals?:?(?: [-\d$£€.,%]+)*", re.IGNORECASE)
+_FOOTER = re.compile(
+    r"(?:grand |sub ?)?totals?:?(?: [-\d$£€.,%]+)*|(?:source|notes?): .*|```", re.IGNORECASE
+)
 _WRITTEN_LIST = re.compile(r"""\[(?:['"{].*['"}])?\]""")
 
 
@@ -131,8 +133,8 @@ def gather(grid: Grid) -> Table:
     if used.any():
         last = np.flatnonzero(used)[-1]
         cells = [column.distinct[column.of_row[last]] for column in columns]
-        # A spreadsheet's line of sums leaves its text columns empty.
-        used[last] = all(cells) or not _TOTALS.fullmatch(" ".join(filter(None, cells)))
+        # A spreadsheet's closing line of sums, or note, leaves some columns empty.
+        used[last] = all(cells) or not _FOOTER.fullmatch(" ".join(filter(None, cells)))
     if not used.any():
         raise IqaError("the table has no rows.")
     names = _names(header, columns)
