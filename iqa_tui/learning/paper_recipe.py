@@ -4,6 +4,7 @@ Where the paper is silent: ε starts at 1, traces are replacing, hits are scaled
 rate is divided by the squared length of the feature vector, without which the weights diverge.
 """
 
+import math
 import random
 from collections.abc import Iterator
 
@@ -45,7 +46,12 @@ class Learner:
         """The completion, turns and items of each dialogue."""
         self._random = random.Random(seed)
         self._options = [np.flatnonzero(row).tolist()[::-1] for row in self.simulator.problem.mask]
-        self._lengths = (self.features**2).sum(axis=-1)
+        # The arrays are so small that indexing them costs as much as the sums, so do it once.
+        self._traces = np.zeros_like(self.weights)
+        self._trace_rows = list(self._traces)
+        self._fading = np.full_like(self.weights, self.recipe.discount * self.recipe.trace_decay)
+        rows = ((state, self.features[state]) for state in np.ndindex(self.features.shape[:-1]))
+        self._by_state = {state: (row, float(row @ row)) for state, row in rows}
 
     def checkpoints(self) -> Iterator[Checkpoint]:
         mask = self.simulator.problem.mask[:, None, None]
@@ -58,34 +64,39 @@ class Learner:
 
     def _dialogue(self) -> None:
         recipe, problem, draw = self.recipe, self.simulator.problem, self._random.random
-        weights, cost = self.weights, self.condition.turn_penalty
-        traces = np.zeros_like(weights)
+        weights, traces, cost = self.weights, self._traces, self.condition.turn_penalty
+        traces.fill(0)
         state, turn = self.simulator.greet_one(draw(), draw()), FIRST_TURN
-        action, value = self._choose(state, turn)
+        features, length = self._by_state[state]
+        cooling = self._cooling()
+        action, value = self._choose(state, features, turn, cooling)
         while True:
-            traces *= recipe.discount * recipe.trace_decay
-            features, row = self.features[state], traces[action]
-            np.maximum(row, features, out=row)
-            rate = recipe.rate * self._cooling() / self._lengths[state]
+            traces *= self._fading
+            np.maximum(self._trace_rows[action], features, out=self._trace_rows[action])
+            rate = recipe.rate * cooling / length
             self.steps += 1
             if action == PRESENT:
-                weights += rate * (problem.payoff[state[0], state[1]] - cost - value) * traces
-                self.endings.append((float(problem.completion[state[0]]), turn, state[1] + 1))
+                weights += rate * (problem.payoff.item(state[:2]) - cost - value) * traces
+                self.endings.append((problem.completion.item(state[0]), turn, state[1] + 1))
                 return
             state, turn = self.simulator.respond_one(state, action, draw(), draw()), turn + 1
-            action, ahead = self._choose(state, turn)
+            features, length = self._by_state[state]
+            cooling = self._cooling()
+            action, ahead = self._choose(state, features, turn, cooling)
             # δ = r + γ Q(s′, a′) − Q(s, a), and w ← w + α δ z.
             weights += rate * (recipe.discount * ahead - cost - value) * traces
-            value = weights[action].dot(self.features[state])
+            value = weights.dot(features).item(action)
 
     def _cooling(self) -> float:
-        return float(0.5 ** (self.steps / self.recipe.halving_time))
+        return math.exp2(-self.steps / self.recipe.halving_time)
 
-    def _choose(self, state: State, turn: int) -> tuple[int, float]:
+    def _choose(
+        self, state: State, features: Floats, turn: int, epsilon: float
+    ) -> tuple[int, float]:
         """An ε-greedy action and its value."""
-        values = self.weights.dot(self.features[state]).tolist()
+        values = self.weights.dot(features).tolist()
         options = self._options[state[0]] if turn < self.condition.turn_cap else [PRESENT]
-        if self._random.random() < self._cooling():
+        if self._random.random() < epsilon:
             action = self._random.choice(options)
         else:
             action = max(options, key=values.__getitem__)
