@@ -72,7 +72,7 @@ class Search(Struct, frozen=True, omit_defaults=True):
         raise KeyError(name)
 
     def having(self, status: Status) -> tuple[str, ...]:
-        return tuple(slot.name for slot in self.slots if slot.status is status)
+        return tuple(slot.name for slot in self.slots if slot.status == status)
 
     @property
     def wanted(self) -> dict[str, str]:

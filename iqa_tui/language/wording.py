@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from iqa_tui.dialogue.acts import Act, Decision, Move, UserAct
+from iqa_tui.dialogue.acts import Act, Decision, Move, UserAct, Value
 from iqa_tui.dialogue.state import Search, Status
 from iqa_tui.text import counted, listed
 
@@ -69,6 +69,10 @@ def list_reminder(length: int, variant: int) -> str:
 
 def lacking(domain: Domain, slot: str, words: str) -> str:
     return f"I can't find the {domain.label(slot)} “{words}”."
+
+
+def one_only(domain: Domain, kept: Value) -> str:
+    return f"I search by one {domain.label(kept.slot)} at a time, so I'll start with {kept.value}."
 
 
 def acknowledgement(domain: Domain, move: Move, returning: bool, denied: bool) -> str:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -16,6 +18,8 @@ from iqa_tui.language import references
 if TYPE_CHECKING:
     from iqa_tui.catalogue.domain import Domain
 
+_JOINED = re.compile(r"[\s,]*(?:(?:or|and|/)(?: maybe| perhaps)?\s*)?", re.IGNORECASE)
+
 
 class Reading(Struct, frozen=True):
     domain: str | None
@@ -26,6 +30,8 @@ class Reading(Struct, frozen=True):
     lacking: tuple[str, str] | None = None
     """A slot, and the user's words for a value of it that the catalogue lacks."""
     rival: str | None = None
+    first_of_several: Value | None = None
+    """In "Thai or Indian", the value that is searched for. A slot holds only one."""
 
 
 def read(
@@ -85,6 +91,15 @@ def _in_domain(domain: Domain, last: Turn, heard: str, understanding: Understand
         and not (heard[span.start : span.end].lower() in nouns and span.slot != asked)
         and not any(a <= span.start and span.end <= b for a, b in (waived | carried).values())
     ]
+    alternatives = [
+        later
+        for earlier, later in pairwise(spans)
+        if earlier.slot == later.slot
+        and earlier.value
+        and not (earlier.negated or later.negated)
+        and _JOINED.fullmatch(heard, earlier.end, later.start)
+    ]
+    spans = [span for span in spans if span not in alternatives]
     values = [Value(s.slot, s.value, s.confidence, s.negated) for s in spans if s.value is not None]
     given = {value.slot for value in values if not value.negated}
     for slot in carried:
@@ -103,7 +118,9 @@ def _in_domain(domain: Domain, last: Turn, heard: str, understanding: Understand
     if act is UserAct.NO and asked and not (values or lacking or question.confirms):
         act = UserAct.NO_PREFERENCE  # "Do you have a director in mind?" "No."
     move = Move(act, tuple(values), closes)
-    return Reading(domain.name, move, lacking=lacking[0] if lacking else None)
+    several = {span.slot for span in alternatives}
+    first = next((value for value in values if value.slot in several), None)
+    return Reading(domain.name, move, lacking=next(iter(lacking), None), first_of_several=first)
 
 
 def _place(domains: Mapping[str, Domain], last: Turn, heard: str, act: UserAct) -> int | None:

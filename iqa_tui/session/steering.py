@@ -114,6 +114,8 @@ class Steering(Struct, frozen=True):
                 domain, move, earlier is not None and not same, denied and move.act is UserAct.NO
             ),
         )
+        if reading.first_of_several:
+            opening = wording.sentences(opening, wording.one_only(domain, reading.first_of_several))
         if reading.lacking:
             from iqa_tui.session.suggesting import suggestion
 

@@ -45,6 +45,7 @@ def test_the_main_job_from_a_song_to_a_meal(talk):
         (["thai food", "any area"], {"food": "Thai", "area": None}),
         (["thai food", "I don't care about the price"], {"food": "Thai", "price": None}),
         (["I need a hotel"], {}),
+        (["thai or indian food"], {"food": "Thai"}),
         (["I need a restaurant", "no"], {"food": None}),
         (["sushi in the old town", "a hotel in the same area"], {"area": "Old Town"}),
     ],
