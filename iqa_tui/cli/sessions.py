@@ -1,5 +1,6 @@
 """`iqa-tui sessions`."""
 
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -156,3 +157,80 @@ def export(
         )
     if form == "convlab" and (name := convlab.dataset_name(out)) != out.resolve().name:
         note(f"The data set is called {name}. ConvLab needs its folder renamed to match.")
+
+
+@sessions.command("import", epilog=example("sessions import laptop.jsonl"))
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def import_sessions(file: Path) -> None:
+    """Merge a jsonl export into the log. Importing it again adds nothing."""
+    from iqa_tui.store.merging import import_log
+
+    with progress("Importing") as report:
+        result = import_log(_log(), file, report)
+    counts = result.sessions
+    click.echo(
+        f"Imported {counted(counts['new'], 'new session')}; {counts['updated']:,} updated, "
+        f"{counts['known']:,} already here."
+    )
+    if result.participants:
+        click.echo(f"Added or updated {counted(result.participants, 'participant')}.")
+    if counts["erased"]:
+        note(f"Left out {counted(counts['erased'], 'session')}: withdrawn or erased here.")
+    for name in result.diverged:
+        note(f"Session {name[:8]} went on differently in the file. Its turns here were kept.")
+    for name in result.withdrawn:
+        note(printable(f"{name} has withdrawn. Erase their data here with `iqa-tui study erase`."))
+
+
+@sessions.command(epilog=example("sessions delete 3f2a"))
+@click.argument("name", metavar="ID")
+def delete(name: str) -> None:
+    """Erase one session for good, with its notes, labels and ratings."""
+    log = _log()
+    stored = log.load(name)
+    branches = log.branches(stored.id)
+    log.delete(stored.id)
+    click.echo(f"Deleted session {stored.id}.")
+    if branches and stored.setup.participant:
+        note(f"Its {counted(len(branches), 'branch', 'branches')} went with it.")
+    elif branches:
+        note(f"Its branches still hold copies of its turns: {' '.join(b[:8] for b in branches)}")
+
+
+@sessions.command(epilog=example("sessions redact 'Ada Quill' --session 3f2a"))
+@click.argument("phrase")
+@click.option(
+    "--session",
+    metavar="ID",
+    help="Only in this session, its branches, and its participant's other sessions and answers.",
+)
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def redact(phrase: str, session: str | None, yes: bool) -> None:
+    """Blot a personal detail out of the log, wherever it is stored. This cannot be undone."""
+    from iqa_tui.store import redaction
+
+    log = _log()
+    group = None if session is None else redaction.group_of(log, session)
+    found = redaction.find(log, phrase, group)
+    if found and not yes:
+        click.confirm(f"It is in {found}. Redact it for good?", abort=True, err=True)
+    if not redaction.redact(log, phrase, group):
+        raise IqaError("Those words are not there, so nothing was redacted.")
+    click.echo(f"Redacted it in {found}. Earlier exports and backups still hold it.")
+
+
+@sessions.command(epilog=example("sessions browse", "sessions browse --study lunch"))
+@filter_options(everything=True)
+def browse(chosen: Filter) -> None:
+    """Find, replay, label, annotate and redact sessions on the screen."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise IqaError("The browser needs a terminal. Use `sessions list` and `sessions show`.")
+    from iqa_tui.ui.review.app import ReviewApp
+
+    app = ReviewApp(_log(), chosen)
+    app.launch()
+    if seat := app.continued:
+        from iqa_tui.ui.play import PlayApp
+
+        PlayApp(seat).launch()
+        note(f"Logged. Read it again with: iqa-tui sessions show {seat.session.id[:8]}")

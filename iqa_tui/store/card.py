@@ -137,9 +137,10 @@ class Card:
             for name, value in self.chosen.chosen.items()
         ]
         left_out = [text for name, text in _OPTIONAL.items() if not getattr(self.chosen, name)]
+        left_out.append("participants who withdrew or refused consent")
         lines = [
             f"- Filters: {', '.join(filters) or 'none'}.",
-            f"- Left out: {'; '.join([*left_out, 'participants who withdrew or refused consent'])}.",
+            f"- Left out: {'; '.join(left_out)}.",
             "- Turns that a branch copied count once, in the session that they came from.",
         ]
         if self.splits:

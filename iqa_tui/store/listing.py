@@ -6,10 +6,12 @@ from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from iqa_tui.errors import unknown
 from iqa_tui.store.database import Database
 from iqa_tui.store.filters import EVERYTHING, UNFINISHED, Filter
+from iqa_tui.store.log import Log
 from iqa_tui.store.summaries import WIZARD, from_list
 
 FACETS = {
@@ -91,6 +93,24 @@ def facet(log: Database, name: str, chosen: Filter = EVERYTHING) -> list[tuple[s
     return counts.most_common()
 
 
+def least_certain(log: Log, chosen: Filter, number: int = 50) -> list[tuple[str, int]]:
+    """The session and serial of unchecked turns, smallest margin first.
+
+    Turns that can never be data are passed over: excluded, undone, copied or without consent.
+    """
+    where, values = replace(chosen, excluded=False, unconsented=False).sql()
+    # The least certain turns all lie in the sessions whose own least certain turn is least so.
+    query = f"SELECT id FROM sessions WHERE margin IS NOT NULL AND {where} ORDER BY margin LIMIT ?"
+    with log.reading():
+        names = log.connection.execute(query, (*values, number)).fetchall()
+    turns = [
+        (margin, name, turn.serial)
+        for (name,) in names
+        for margin, turn in log.load(name).unchecked()
+    ]
+    return [(name, serial) for _, name, serial in sorted(turns)[:number]]
+
+
 def check_names(log: Database, chosen: Filter) -> None:
     """When nothing matches: refuse a name that no session has, offering the nearest."""
     for name, value in chosen.chosen.items():
@@ -104,4 +124,5 @@ def _summary(*row: Any) -> Summary:
     *plain, excluded, tags, policies = row
     if f"\n{WIZARD}\n" in policies:
         plain[5] = WIZARD
-    return Summary(*[*plain, bool(excluded), from_list(tags) if tags else ()])
+    plain += (bool(excluded), from_list(tags) if tags else ())
+    return Summary(*plain)

@@ -181,6 +181,12 @@ class Log(Database):
         except msgspec.DecodeError as error:
             raise StoreError(f"Session {name} in {self.path} is damaged: {error}") from error
 
+    def branches(self, session: str) -> list[str]:
+        """The sessions of which this one is the origin."""
+        with self.reading():
+            found = self.connection.execute("SELECT id FROM sessions WHERE origin = ?", (session,))
+            return [name for (name,) in found]
+
     def delete(self, session: str) -> None:
         with self.writing() as connection:
             connection.execute("DELETE FROM sessions WHERE id = ?", (session,))

@@ -1,0 +1,149 @@
+"""The log with 100,000 sessions in it: listing, browsing, exporting, importing and redacting.
+
+The sessions are copies of 300 simulated dialogues, stored as if people had held them.
+"""
+
+import asyncio
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from benchmarks.figures import Figure
+from iqa_tui.dialogue.objective import DEFAULT_CONDITION
+from iqa_tui.dialogue.turn import Setup
+from iqa_tui.session.lab import Lab
+from iqa_tui.session.simulated import play_out
+from iqa_tui.store.exports import Plan, export
+from iqa_tui.store.filters import EVERYTHING, Filter
+from iqa_tui.store.listing import least_certain
+from iqa_tui.store.log import Log, StoredSession
+from iqa_tui.store.merging import import_log
+from iqa_tui.store.redaction import redact
+from iqa_tui.ui.review.app import ReviewApp
+
+SESSIONS = 100_000
+_POLICIES = ("rl_lownoise", "rl_hinoise", "hand_ss")
+_FILTERS = {
+    "by domain": Filter(domain="music"),
+    "by a word in most sessions": Filter(search="the"),
+    "by words in none": Filter(search="elephant tandem"),
+}
+# A child's peak counts its parent's at the fork, so a small process stands in between.
+_PEAK = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def fill(log: Log, sessions: int) -> None:
+    lab, now = Lab.open(), time.time()
+    setups = [
+        Setup(policy=_POLICIES[n % 3], condition=DEFAULT_CONDITION, seed=n) for n in range(300)
+    ]
+    played = [play_out(lab, setup) for setup in setups]
+    for first in range(0, sessions, 1000):
+        with log.writing():
+            for number in range(first, min(first + 1000, sessions)):
+                session, name = played[number % len(played)], str(uuid.uuid4())
+                turns = tuple(replace(turn, session=name) for turn in session.turns)
+                setup, started = replace(session.setup, role="user"), now - 60 * (sessions - number)
+                log.save(StoredSession(name, setup, turns, frozenset(), started))
+
+
+def measure(data: Path | None, scale: int = 1) -> Iterator[Figure]:
+    log = Log()
+    start = partial(_command, "play", "--json")
+    empty_start = _best(start)
+    fill(log, SESSIONS * scale)
+    yield Figure(f"size of a log of {SESSIONS * scale:,} sessions", _megabytes(log), "MB")
+    yield from queries(log)
+    yield Figure("start of play, against an empty log", _best(start) / empty_start, "×", 1.1)
+    yield from exports(log)
+    yield Figure("redacting a word, file rebuilt", _timed(lambda: redact(log, "hospital")), "s")
+
+
+def queries(log: Log) -> Iterator[Figure]:
+    yield Figure("sessions list", _best(partial(_command, "sessions", "list")), "s", 0.2)
+    searching = partial(_command, "sessions", "list", "--search", "elephant")
+    yield Figure("sessions list, searching in vain", _best(searching), "s")
+    runs = [asyncio.run(_browse(log)) for _ in range(3)]
+    for what in runs[0]:
+        yield Figure(f"browser: {what}", min(run[what] for run in runs), "s", 0.5)
+    yield Figure(
+        "finding the least certain turns", _best(lambda: least_certain(log, Filter())), "s"
+    )
+
+
+def exports(log: Log) -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as scratch:
+        for form in ("jsonl", "corpus", "convlab", "csv"):
+            out, began = Path(scratch, form), time.process_time()
+            turns = export(log, form, out).turns
+            rate = turns / (time.process_time() - began)
+            yield Figure(f"export as {form}", rate, "turns/s", at_least=20_000)
+        some = Path(scratch, "some")
+        turns = export(log, "jsonl", some, plan=Plan(split="test")).turns
+        took = _timed(lambda: import_log(Log(Path(scratch, "other.db")), some), time.process_time)
+        yield Figure("import", turns / took, "turns/s")
+        if os.name == "posix":
+            command = (
+                "sessions",
+                "export",
+                "--format",
+                "csv",
+                "--force",
+                "--out",
+                f"{scratch}/csv",
+            )
+            growth = _peak(*command) / _peak(*command, "--outcome", "failure")
+            yield Figure("peak memory of exporting all, against the failures alone", growth, "×")
+
+
+async def _browse(log: Log) -> dict[str, float]:
+    began, app = time.perf_counter(), ReviewApp(log, EVERYTHING)
+    async with app.run_test(size=(80, 24)):
+
+        async def painted() -> float:
+            done = asyncio.Event()
+            app.browser.call_after_refresh(done.set)
+            await done.wait()
+            return time.perf_counter() - began
+
+        times = {"opening, after imports": await painted()}
+        for what, chosen in _FILTERS.items():
+            began, app.browser.chosen = time.perf_counter(), chosen.widened()
+            app.browser.refilter()
+            times[f"filtering {what}"] = await painted()
+    return times
+
+
+def _megabytes(log: Log) -> float:
+    return log.path.stat().st_size / 1e6
+
+
+def _command(*arguments: str) -> None:
+    command = [sys.executable, "-m", "iqa_tui", *arguments]
+    subprocess.run(command, check=True, capture_output=True, stdin=subprocess.DEVNULL)
+
+
+def _peak(*arguments: str) -> float:
+    command = [sys.executable, "-c", _PEAK, sys.executable, "-m", "iqa_tui", *arguments]
+    return float(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
+def _timed(job: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
+    began = clock()
+    job()
+    return clock() - began
+
+
+def _best(job: Callable[[], object]) -> float:
+    return min(_timed(job) for _ in range(5))
