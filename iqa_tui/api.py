@@ -1,4 +1,4 @@
-"""The Python API: load, simulate, evaluate and train count policies.
+"""The Python API: load, simulate, evaluate and train policies.
 
 >>> from iqa_tui import api
 >>> noisy = api.condition(noise=0.35)
@@ -32,6 +32,7 @@ from iqa_tui.policy.protocols import CataloguePolicy, CountPolicy, View
 from iqa_tui.policy.registry import describe, load_count_policy, load_policy
 
 if TYPE_CHECKING:
+    from iqa_tui.learning.catalogue_evaluation import Trial
     from iqa_tui.learning.results import Result, Run
     from iqa_tui.simulation.outcomes import Outcomes
 
@@ -55,8 +56,8 @@ __all__ = [
 ]
 
 Name = str | os.PathLike[str]
-Policy = Name | CountPolicy
-"""A name, a file, `module:Class`, or any object with `act(state)`."""
+Policy = Name | CountPolicy | CataloguePolicy
+"""A name, a file, `module:Class`, an object with `act(state)`, or on a domain `decide(view)`."""
 
 
 def condition(
@@ -77,23 +78,33 @@ def simulate(
     policy: Policy,
     condition: Name | Condition | None = None,
     *,
-    dialogues: int = 10_000,
+    dialogues: int | None = None,
     seed: int = 0,
+    domain: str | None = None,
+    rules: bool = True,
+    list_cap: int | None = None,
+    words: bool = False,
 ) -> Outcomes:
     """Arrays of `reward`, `turns`, `items` and `success`. One seed pairs them across policies."""
-    return _run(_label(policy), policy, _resolve(condition, [policy]), dialogues, seed).outcomes
+    labelled, conditions = [(_label(policy), policy)], [_resolve(condition, [policy])]
+    return _runs(labelled, conditions, dialogues, seed, domain, rules, list_cap, words)[0].outcomes
 
 
 def evaluate(
     policies: Policy | Sequence[Policy] | Mapping[str, Policy],
     condition: Name | Condition | None = None,
     *,
-    dialogues: int = 10_000,
+    dialogues: int | None = None,
     seed: int = 0,
+    domain: str | None = None,
+    rules: bool = True,
+    list_cap: int | None = None,
+    words: bool = False,
 ) -> list[Result]:
     """What `policy eval --json` prints, as records. A mapping gives the policies their labels.
 
     The condition may be "all". By default it is the first that a policy was trained in.
+    `domain` names a real catalogue to search, and the options after it need one.
     """
     from iqa_tui.learning.results import summarise
 
@@ -106,7 +117,7 @@ def evaluate(
     chosen = [policy for _, policy in labelled]
     conditions = CONDITIONS.values() if condition == "all" else [_resolve(condition, chosen)]
     return summarise(
-        [_run(*pair, each, dialogues, seed) for each in conditions for pair in labelled]
+        _runs(labelled, [*conditions], dialogues, seed, domain, rules, list_cap, words)
     )
 
 
@@ -117,13 +128,21 @@ def train(
     seed: int = 0,
     out: Name | None = None,
     force: bool = False,
+    domain: str | None = None,
+    rules: bool = True,
+    list_cap: int | None = None,
 ) -> CountPolicy | CataloguePolicy:
     """Learn a policy by the "default" or the "paper" recipe, and save it if `out` is given."""
     from iqa_tui.learning.recipes import RECIPES
 
     if recipe not in RECIPES:
         raise unknown("recipe", recipe, RECIPES)
-    *_, last = RECIPES[recipe](_resolve(condition, []), seed)
+    if trial := _trial(domain, None, seed, rules, list_cap, words=False):
+        from iqa_tui.learning.catalogue_training import train_for
+
+        *_, last = train_for(trial, _resolve(condition, []), recipe)
+    else:
+        *_, last = RECIPES[recipe](_resolve(condition, []), seed)
     if out:
         with writing(Path(out), force=force) as draft:
             draft.write_bytes(last.policy.encode())
@@ -146,6 +165,48 @@ def _resolve(condition: Name | Condition | None, policies: Sequence[Policy]) -> 
 
 def _label(policy: Policy) -> str:
     return os.fspath(policy) if isinstance(policy, str | os.PathLike) else type(policy).__name__
+
+
+def _trial(
+    domain: str | None,
+    dialogues: int | None,
+    seed: int,
+    rules: bool,
+    list_cap: int | None,
+    words: bool,
+) -> Trial | None:
+    if domain is None:
+        if words or list_cap is not None or not rules:
+            raise IqaError("rules, list_cap and words are for a real catalogue: name a domain.")
+        return None
+    from iqa_tui.catalogue.domain import load_domains
+    from iqa_tui.learning.catalogue_evaluation import DIALOGUES, Trial
+
+    (loaded,) = load_domains([domain]).values()
+    return Trial(
+        loaded, DIALOGUES if dialogues is None else dialogues, seed, rules, list_cap, words
+    )
+
+
+def _runs(
+    labelled: list[tuple[str, Policy]],
+    conditions: list[Condition],
+    dialogues: int | None,
+    seed: int,
+    domain: str | None,
+    rules: bool,
+    list_cap: int | None,
+    words: bool,
+) -> list[Run]:
+    if trial := _trial(domain, dialogues, seed, rules, list_cap, words):
+        from iqa_tui.learning.catalogue_evaluation import run_on_catalogue
+
+        named = [
+            (label, os.fspath(p) if isinstance(p, os.PathLike) else p) for label, p in labelled
+        ]
+        return run_on_catalogue(named, conditions, trial)
+    count = 10_000 if dialogues is None else dialogues
+    return [_run(*pair, each, count, seed) for each in conditions for pair in labelled]
 
 
 def _run(label: str, policy: Policy, condition: Condition, dialogues: int, seed: int) -> Run:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,8 @@ _SLIP = 0.002
 """The chance that a value is wrong even with no noise, so that no row is ever beyond recovery."""
 _STRAY = 0.05
 """The share of errors that give any value at all, and not a sound-alike."""
+_CACHED_ROWS = 1 << 15
+"""Working through a large table in parts of this size keeps temporary arrays in the CPU's cache."""
 _RULED_OUT = 1e-12
 _RECENT = 12
 """How much of a slot's history counts, apart from exclusions. It keeps the products finite."""
@@ -38,7 +41,7 @@ def posterior(domain: Domain, search: Search, condition: Condition) -> Floats:
         found = [each for each in search.evidence if each.slot == slot.name]
         column = domain.catalogue.column(slot.name)
         if slot.status is Status.NO_PREFERENCE and not found and not column.simple:
-            # Nobody knows an empty cell. But "any" reads the same, so this is never strong evidence.
+            # Nobody knows an empty cell. But "any" reads the same, so the evidence is weak.
             known = knowledge(domain, slot.name, condition.user)
             np.divide(chances, max(1 - known, 0.1), out=chances, where=cell_sizes(column) == 0)
         for each in _standing(found, slot):
@@ -56,6 +59,24 @@ def posterior(domain: Domain, search: Search, condition: Condition) -> Floats:
     return chances
 
 
+def explains(domain: Domain, search: Search, row: int, noise: float) -> bool:
+    """Whether the row fits the search, allowing sound-alikes for the unconfirmed values."""
+    latest = {each.slot: each for each in search.evidence if each.finding is Finding.HEARD}
+    for slot in search.slots:
+        column = domain.catalogue.column(slot.name)
+        cell = column.row_codes[column.row_starts[row] : column.row_starts[row + 1]].tolist()
+        if any(code in column.codes(value) for value in slot.excluded for code in cell):
+            return False
+        if slot.value is None:
+            continue
+        fitting: Container[int] = column.codes(slot.value)
+        if slot.status is Status.FILLED and slot.name in latest:
+            fitting = _origins(domain, latest[slot.name], noise)[0]
+        if not any(code in fitting for code in cell):
+            return False
+    return True
+
+
 def knowledge(domain: Domain, slot: str, user: UserModel) -> float:
     """The chance that the user knows this slot for the row that they want."""
     return user.knowledge(domain.name, slot, domain.settings.slots[slot].known)
@@ -63,31 +84,42 @@ def knowledge(domain: Domain, slot: str, user: UserModel) -> float:
 
 def likeliest(chances: Floats, n: int) -> Ints:
     """The `n` likeliest rows that have any chance, best first, and equals in table order."""
-    least = np.partition(chances, -n)[-n] if n < len(chances) else 0
+    # The n-th highest of the blocks' peaks leaves few rows above it. `np.partition` would be the
+    # plain way, but it takes 30 ms on a million rows of which most are equal.
+    peaks = np.maximum.reduceat(chances, _blocks(chances))
+    least = np.sort(peaks)[-n] if n <= len(peaks) else 0
     above = np.flatnonzero(chances > least)
-    above = above[np.argsort(-chances[above], kind="stable")]
-    if not least:
+    above = above[np.argsort(-chances[above], kind="stable")[:n]]
+    if len(above) == n or not least:
         return above
     return np.concatenate([above, np.flatnonzero(chances == least)[: n - len(above)]])
 
 
 def thin(weights: Floats, size: int) -> tuple[Ints, Floats]:
-    """At most `size` places that stand for all, and the weight that each stands for.
+    """About `size` places at most that stand for all, and the weight that each stands for.
 
     A place with at least 1/size stands for itself. The rest are sampled, one from each equal
-    share of their weight, at offsets that are fixed but do not beat with a pattern in the table.
+    share of the weight, at offsets that are fixed but do not beat with a pattern in the table.
     """
-    step = 1 / size
-    heavy = np.flatnonzero(weights >= step)
-    light = weights.copy()
-    light[heavy] = 0
-    light.cumsum(out=light)
-    if not (count := round(light[-1] * size)):
-        return heavy, weights[heavy]
-    shares = np.arange(count)
-    step = light[-1] / count
-    sampled = light.searchsorted((shares + (0.5 + shares * 0.618034) % 1) * step)
-    return np.concatenate([heavy, sampled]), np.concatenate([weights[heavy], np.full(count, step)])
+    starts, shares = _blocks(weights), np.arange(size)
+    sums = np.add.reduceat(weights, starts)
+    ends = sums.cumsum()
+    points = (shares + (0.5 + shares * 0.618034) % 1) * (ends[-1] / size)
+    blocks = ends.searchsorted(points)
+    sampled = starts[blocks]
+    if len(starts) < len(weights):
+        inside = weights.take(sampled[:, None] + np.arange(starts[1] - 1), mode="clip")
+        beyond = points - ends[blocks] + sums[blocks]
+        sampled += (inside.cumsum(axis=1) < beyond[:, None]).sum(axis=1)
+    heavy = np.flatnonzero(weights >= 1 / size)
+    sampled = sampled[weights[sampled] < 1 / size]
+    each = max(ends[-1] - weights[heavy].sum(), 0) / max(len(sampled), 1)
+    return np.concatenate([heavy, sampled]), np.append(weights[heavy], np.full(len(sampled), each))
+
+
+def _blocks(rows: Floats) -> Ints:
+    """Where blocks of rows start. Summing or ranking blocks first is several times faster."""
+    return np.arange(0, len(rows), len(rows) // 4096 + 1)
 
 
 @lru_cache(maxsize=128)
@@ -135,7 +167,9 @@ def _hear(chances: Floats, column: Column, codes: Ints, odds: Floats) -> None:
     if column.simple and counts.sum() * 16 > len(chances):
         factors = np.ones(len(column.values))
         factors[codes] += odds
-        chances *= factors.take(column.row_codes)
+        for start in range(0, len(chances), _CACHED_ROWS):
+            part = slice(start, start + _CACHED_ROWS)
+            chances[part] *= factors.take(column.row_codes[part])
         return
     rows, odds = column.code_rows[runs(column.code_starts, codes)], odds.repeat(counts)
     if column.simple:

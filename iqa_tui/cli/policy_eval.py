@@ -91,11 +91,11 @@ def evaluate(
         progress("Evaluating") as report,
     ):
         if searched:
-            from iqa_tui.learning.catalogue_evaluation import Trial, distinct, run_on_catalogue
+            from iqa_tui.learning.catalogue_evaluation import DIALOGUES, Trial, run_on_catalogue
 
-            trial = Trial(searched, dialogues or 2_000, seed, not no_rules, list_cap, words)
-            named = [(name, None) for name in names]
-            runs = run_on_catalogue(named, distinct(conditions), trial, jobs or 1, report)
+            trial = Trial(searched, dialogues or DIALOGUES, seed, not no_rules, list_cap, words)
+            named = [(name, name) for name in names]
+            runs = run_on_catalogue(named, conditions, trial, jobs or 1, report)
         else:
             runs = run_named(names, conditions, dialogues or 10_000, seed, jobs or 1, report)
         if draft:

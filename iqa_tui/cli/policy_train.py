@@ -61,15 +61,11 @@ def train(
 
     condition = choice.resolve()
     if searched := chosen_domain(domain, choice, no_rules=no_rules, list_cap=list_cap):
-        from iqa_tui.learning import catalogue_training
         from iqa_tui.learning.catalogue_evaluation import Trial, run_one
+        from iqa_tui.learning.catalogue_training import train_for
 
-        if recipe != "default":
-            raise IqaError(f"The {recipe} recipe is for the simulated databases, not for --domain.")
-        rules = not no_rules
-        steps = catalogue_training.train(searched, condition, seed, rules=rules, list_cap=list_cap)
-        stored = train_into(out, force, steps)
-        trial = Trial(searched, seed=seed, rules=rules, list_cap=list_cap or 100)
+        trial = Trial(searched, seed=seed, rules=not no_rules, list_cap=list_cap or 100)
+        stored = train_into(out, force, train_for(trial, condition, recipe))
         reward = run_one(out.name, stored.build(), condition, trial).outcomes.reward.mean()
         click.echo(f"True-success reward {reward:.2f} over {trial.dialogues:,} test dialogues.")
     else:

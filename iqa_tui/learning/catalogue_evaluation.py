@@ -20,20 +20,23 @@ from iqa_tui.policy.lifting import MAX_LIST, lift
 from iqa_tui.policy.protocols import CataloguePolicy, CountPolicy
 from iqa_tui.policy.registry import load_policy
 from iqa_tui.policy.threshold import ThresholdPolicy
+from iqa_tui.simulation.draws import Draw, Played
 from iqa_tui.simulation.runs import check_run
-from iqa_tui.simulation.searches import Draw, Played, world_of
+from iqa_tui.simulation.searches import world_of
 
 if TYPE_CHECKING:
     from iqa_tui.catalogue.domain import Domain
 
-Policy = CountPolicy | CataloguePolicy
+Policy = str | CountPolicy | CataloguePolicy
+
+DIALOGUES = 2_000
 
 
 class Trial(Struct, frozen=True):
     """How a comparison is run."""
 
     domain: Domain
-    dialogues: int = 2_000
+    dialogues: int = DIALOGUES
     seed: int = 0
     rules: bool = True
     """Whether the adapter may overrule a count policy."""
@@ -48,7 +51,7 @@ class Trial(Struct, frozen=True):
             raise IqaError(f"A list cap is from 1 to {MAX_LIST}, not {self.list_cap}.")
 
 
-def distinct(conditions: Sequence[Condition]) -> list[Condition]:
+def _distinct(conditions: Sequence[Condition]) -> list[Condition]:
     """Less those that differ from an earlier one only in their simulated database."""
     kept: dict[Condition, Condition] = {}
     for condition in conditions:
@@ -57,13 +60,13 @@ def distinct(conditions: Sequence[Condition]) -> list[Condition]:
 
 
 def run_on_catalogue(
-    policies: Sequence[tuple[str, Policy | None]],
+    policies: Sequence[tuple[str, Policy]],
     conditions: Sequence[Condition],
     trial: Trial,
     jobs: int = 1,
     report: Report | None = None,
 ) -> list[Run]:
-    """Every policy in every condition, grouped by condition. None loads the policy by its name."""
+    """Every labelled policy in every condition, grouped by condition."""
     runs: list[Run] = []
 
     def tick(fraction: float) -> None:
@@ -72,7 +75,7 @@ def run_on_catalogue(
 
     tasks = [
         (name, policy, condition, trial, tick if jobs == 1 else None)
-        for condition in conditions
+        for condition in _distinct(conditions)
         for name, policy in policies
     ]
     for run in sweep(run_one, tasks, jobs):
@@ -83,16 +86,18 @@ def run_on_catalogue(
 
 def run_one(
     name: str,
-    policy: Policy | None,
+    policy: Policy,
     condition: Condition,
     trial: Trial,
     tick: Callable[[float], None] | None = None,
 ) -> Run:
     """Tune what the policy may have tuned, then run the test dialogues."""
     domain, cap = trial.domain, trial.list_cap
-    if policy is None and name == "hand_tuned":
+    if isinstance(policy, type) or not isinstance(policy, Policy):
+        raise IqaError("A policy is a name, or an instance with `act(state)` or `decide(view)`.")
+    if policy == "hand_tuned":
         policy = tune_thresholds(domain, condition, trial.rules, cap)
-    chosen = load_policy(name, condition) if policy is None else policy
+    chosen = load_policy(policy, condition) if isinstance(policy, str) else policy
     world, draw = world_of(domain, condition.user, trial.rules), Draw(trial.dialogues, trial.seed)
 
     def play(draw: Draw) -> Played:

@@ -3,11 +3,8 @@
 The adapter is part of the environment: a wish gets the credit for whatever the rules made of it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from random import Random
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct, structs
@@ -16,17 +13,17 @@ from iqa_tui.dialogue.acts import ACTIONS, Act
 from iqa_tui.dialogue.dynamics import MAX_HITS, allowed
 from iqa_tui.dialogue.objective import Condition, adjusted
 from iqa_tui.dialogue.state import Counts
+from iqa_tui.errors import IqaError
+from iqa_tui.learning.catalogue_evaluation import Trial
 from iqa_tui.learning.catalogue_tuning import TUNING
 from iqa_tui.learning.checkpoint import Checkpoint
 from iqa_tui.learning.sarsa import FEATURES, fit_weights, greedy_actions, lambda_return, model_of
 from iqa_tui.policy.problem import Problem, problem_of
 from iqa_tui.policy.retrieval import Floats, Ints
 from iqa_tui.policy.stored import PolicyFile, Training
+from iqa_tui.simulation.draws import Draw
 from iqa_tui.simulation.outcomes import Outcomes
-from iqa_tui.simulation.searches import Draw, world_of
-
-if TYPE_CHECKING:
-    from iqa_tui.catalogue.domain import Domain
+from iqa_tui.simulation.searches import world_of
 
 
 class Recipe(Struct, frozen=True):
@@ -35,6 +32,7 @@ class Recipe(Struct, frozen=True):
     trace_decay: float = 0.3
     forgetting: float = 3.0
     """Batch b keeps 1 − forgetting / b of the evidence before it."""
+    smoothing: float = 300.0
     exploration: float = 0.1
     """The least ε. A real search cannot start in a random state, so exploring never stops."""
 
@@ -56,18 +54,19 @@ class _Explorer:
         return ACTIONS[action]
 
 
-def train(
-    domain: Domain,
-    condition: Condition,
-    seed: int,
-    *,
-    rules: bool = True,
-    list_cap: int | None = None,
-    recipe: Recipe | None = None,
-) -> Iterator[Checkpoint]:
+def train_for(trial: Trial, condition: Condition, recipe_name: str) -> Iterator[Checkpoint]:
+    """Train for the trial's domain, rules and list cap, but never on its dialogues."""
+    if recipe_name != "default":
+        raise IqaError(
+            f"The {recipe_name} recipe is for the simulated databases, not for a domain."
+        )
+    return train(trial, adjusted(condition, slots=len(trial.domain.slots)), Recipe())
+
+
+def train(trial: Trial, condition: Condition, recipe: Recipe) -> Iterator[Checkpoint]:
     """Yield the policy after each batch."""
-    recipe, rng = recipe or Recipe(), Random(seed)
-    condition = adjusted(condition, slots=len(domain.slots))
+    domain, seed, rules, list_cap = trial.domain, trial.seed, trial.rules, trial.list_cap
+    rng = Random(seed)
     problem, world = problem_of(condition), world_of(domain, condition.user, rules)
     values, visits, returns = np.zeros((3, *problem.mask.shape, MAX_HITS))
     settings = structs.asdict(recipe) | {
@@ -86,7 +85,7 @@ def train(
         memory = max(0.0, 1 - recipe.forgetting / batch)
         visits = memory * visits + np.bincount(where, None, values.size).reshape(values.shape)
         returns = memory * returns + np.bincount(where, targets, values.size).reshape(values.shape)
-        weights = fit_weights(visits, returns)
+        weights = fit_weights(visits, returns, recipe.smoothing)
         values, turns = weights @ FEATURES.T, turns + len(where)
 
         method = f"batched SARSA(λ) on {domain.name}"
@@ -94,8 +93,8 @@ def train(
         stored = PolicyFile(
             condition=condition, training=training, model=model_of(problem, weights)
         )
-        trial = world.play_counts(_Explorer(problem, values, 0, rng), condition, TUNING)
-        reward = float(trial.outcomes(condition, list_cap).reward.mean())
+        tried = world.play_counts(_Explorer(problem, values, 0, rng), condition, TUNING)
+        reward = float(tried.outcomes(condition, list_cap).reward.mean())
         yield Checkpoint(stored, batch / recipe.batches, reward)
 
 

@@ -17,7 +17,8 @@ from iqa_tui.policy.lifting import MAX_LIST
 from iqa_tui.policy.retrieval import Floats
 from iqa_tui.policy.threshold import ThresholdPolicy
 from iqa_tui.policy.tuning import LIST_LIMITS, TURN_LIMITS
-from iqa_tui.simulation.searches import ABSENT, Draw, Ending, Played, world_of
+from iqa_tui.simulation.draws import ABSENT, Draw, Ending, Played, ending
+from iqa_tui.simulation.searches import world_of
 
 if TYPE_CHECKING:
     from iqa_tui.catalogue.domain import Domain
@@ -74,7 +75,7 @@ def _tally(
     for policies, endings in _play_all(domain, condition, rules, draw).items():
         packed = np.frombuffer(policies.to_bytes(len(THRESHOLDS) // 8 + 1, "little"), np.uint8)
         share = np.unpackbits(packed, count=len(THRESHOLDS), bitorder="little") / draw.dialogues
-        turns += share * sum(ending[0] for ending in endings)
+        turns += share * sum(taken for taken, _, _ in endings)
         for _, length, place in endings:
             lengths[length] += share
             places[place] += share
@@ -91,9 +92,10 @@ def _play_all(
         while forks:
             step, turn, policies = forks.pop()
             if step.prompt is None:
-                endings[policies].append(step.ending(turn, goal))
+                endings[policies].append(ending(turn, step.decision.rows, goal))
                 continue
-            move = world.seeker.answer(goal, step.prompt, luck[turn][place], condition.noise)
+            numbers = luck[turn][place].tolist()
+            move = world.seeker.answer(goal, step.prompt, numbers, condition.noise)
             state, turn = step.states.get(move) or world.follow(step, move, condition), turn + 1
             counts = state.options.counts
             for wish, holders in _wishes(counts.empty > 0, counts.filled > 0, counts.hits, turn):

@@ -6,14 +6,15 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from iqa_tui.dialogue.acts import Act
 from iqa_tui.dialogue.objective import Condition
 from iqa_tui.dialogue.turn import Setup
 from iqa_tui.policy.protocols import CataloguePolicy
 from iqa_tui.session.lab import Lab
+from iqa_tui.session.replying import FREE_ACTS
 from iqa_tui.session.simulated import play_out
+from iqa_tui.simulation.draws import Draw, Ending, Played, ending
 from iqa_tui.simulation.runs import MAX_DIALOGUES
-from iqa_tui.simulation.searches import ABSENT, Draw, Ending, Played, World
+from iqa_tui.simulation.searches import World
 
 if TYPE_CHECKING:
     from iqa_tui.catalogue.domain import Domain
@@ -48,10 +49,8 @@ def play_in_words(
         setup = Setup(policy=type(policy).__name__, condition=condition, seed=seed)
         turns = play_out(lab, setup, goal=(world.domain.name, goal)).turns
         overruled.update(turn.decision.overruled for turn in turns if turn.decision.overruled)
-        rows = turns[-1].decision.rows
-        place = rows.index(goal.row) + 1 if goal.row in rows else ABSENT
-        spoken = sum(turn.decision.act is not Act.BYE for turn in turns)
-        endings.append((spoken, len(rows), place))
+        spoken = sum(turn.decision.act not in FREE_ACTS for turn in turns)
+        endings.append(ending(spoken, turns[-1].decision.rows, goal))
         if tick:
             tick(len(endings) / draw.dialogues)
     return Played(endings, overruled)

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from iqa_tui.catalogue.belief import Floats, likeliest, posterior
+from iqa_tui.catalogue.belief import Floats, explains, likeliest, posterior
 from iqa_tui.dialogue.acts import Act, Decision
 from iqa_tui.policy.belief_lookahead import DEPTH, look_ahead
 from iqa_tui.policy.belief_questions import Question, Sample, questions
@@ -29,9 +29,11 @@ class BeliefPolicy:
             return replace(presenting(view, _SECOND_LIST), reason="every row has been turned down")
         leaders = tuple((row, float(chances[row])) for row in best[:_LEADERS].tolist())
         capped = view.turn >= view.condition.turn_cap
-        if not (len(view.hits) or capped or (view.condition.noise and confirmable(view))):
-            reason = "nothing matches, and no mishearing can explain it"
-            return replace(resolve_conflict(view, [], _SECOND_LIST), reason=reason, leaders=leaders)
+        noise = view.condition.noise
+        if not (len(view.hits) or capped or explains(view.domain, view.search, best[0], noise)):
+            way_out = resolve_conflict(view, confirmable(view) if noise else [], _SECOND_LIST)
+            reason = "nothing matches, and no sound-alike explains it"
+            return replace(way_out, reason=reason, leaders=leaders)
 
         length, worth = _best_list(chances[best], view)
         rows = best[:length]
@@ -61,7 +63,7 @@ def _best_list(chances: Floats, view: View) -> tuple[int, float]:
     rewards = view.condition.total(100 * chances.cumsum(), view.turn, lengths)
     length = int((rewards - 1e-6 * lengths).argmax()) + 1
     # Someone who has turned rows down is browsing, and should not be dealt them one by one.
-    length = max(length, min(2 * len(view.search.rejected), _SECOND_LIST, len(view.hits)))
+    length = max(length, min(5 * len(view.search.rejected), _SECOND_LIST, len(view.hits)))
     return length, float(rewards[length - 1])
 
 

@@ -16,6 +16,7 @@ import numpy as np
 from iqa_tui.catalogue.arrays import Ints
 from iqa_tui.catalogue.belief import Floats, thin
 from iqa_tui.dialogue.objective import Condition
+from iqa_tui.dialogue.state import MAX_TRIES
 from iqa_tui.policy.belief_questions import Question, Sample
 from iqa_tui.policy.lifting import MAX_LIST
 
@@ -23,6 +24,8 @@ DEPTH = 4
 """How many questions are searched in every order. The states grow as 3 to this power."""
 _GOALS = 96
 _SOUND_ALIKES = 3
+_TURNS_TO_REPAIR = 2
+"""About what a wrong value costs once it is questioned: the denial, and asking again."""
 _MIXERS = np.random.default_rng(0).integers(2**62, size=DEPTH + 1) * 2 + 1
 
 
@@ -49,7 +52,8 @@ def look_ahead(
 ) -> Outlook:
     """Search the `near` questions exactly, with a rough allowance for asking `far` ones later."""
     groups, rivals = _rivals(sample, near)
-    goals, weights = np.arange(len(sample.rows)), sample.weights
+    goals: Ints = np.arange(len(sample.rows))
+    weights = sample.weights
     if len(goals) > _GOALS:
         goals, weights = thin(weights, _GOALS)
     size, groups, rivals = len(goals), groups[:, goals], rivals[:, goals]
@@ -67,7 +71,7 @@ def look_ahead(
 
     values = present
     if far:
-        later = _gather(leaders, weights * _beyond(rivals, far, condition))
+        later = _gather(leaders, weights * _beyond(rivals, near, far, condition))
         values = np.maximum(present, later)
     known = np.array([question.known for question in near])
     costs = condition.turn_penalty * np.array([question.turns for question in near])
@@ -130,8 +134,7 @@ def _noise_loss(
 ) -> Floats:
     """What mishearing the answers costs: list their sound-alikes, confirm them, or risk it."""
     loss, noise = np.zeros_like(listed), condition.noise
-    # One turn to confirm, and about two more to put a wrong value right.
-    confirming = condition.turn_penalty * (1 + 2 * noise)
+    confirming = condition.turn_cost(1 + noise * _TURNS_TO_REPAIR)
     for place, question in enumerate(questions):
         if question.agrees is None and question.values > 1:
             # Seen this way, the second axis says whether this question is in the set.
@@ -144,13 +147,21 @@ def _noise_loss(
     return np.minimum(loss, listed)
 
 
-def _beyond(rivals: Floats, far: Sequence[Question], condition: Condition) -> Floats:
+def _beyond(
+    rivals: Floats, near: Sequence[Question], far: Sequence[Question], condition: Condition
+) -> Floats:
     """The value of going on with the next few questions, if each tells what it would tell now."""
-    noise = condition.noise
-    left = np.exp(-np.cumsum([question.information for question in far]))[:, None, None]
-    turns = np.cumsum([question.turns / (1 - 0.9 * noise) for question in far])[:, None, None]
-    values = _listing(1 + (rivals - 1) * left, condition) - condition.turn_penalty * turns
-    best: Floats = values.max(axis=0) - condition.item_penalty * (values.max(axis=0) < 0)
+    # A value may be misheard on every try, which costs turns and leaves the slot unknown.
+    repairs = _TURNS_TO_REPAIR * sum(condition.noise ** (n + 1) for n in range(MAX_TRIES))
+    kept = 1 - condition.noise**MAX_TRIES
+    asks = sum(1 << place for place, question in enumerate(near) if question.agrees is None)
+    owed = repairs * np.bitwise_count(np.arange(len(rivals)) & asks)[:, None]
+    left = np.exp(-kept * np.cumsum([question.information for question in far]))[:, None, None]
+    turns = np.cumsum([question.turns + question.known * repairs for question in far])
+    listed = _listing(1 + (rivals - 1) * left, condition)
+    # A hopeless search still ends with a list of one.
+    listed -= condition.item_cost(1) * (listed == 0)
+    best: Floats = (listed - condition.turn_cost(turns[:, None, None] + owed)).max(axis=0)
     return best
 
 

@@ -1,0 +1,192 @@
+"""Simulation on a catalogue and the belief policy: speed, memory, and reward against the others.
+
+With the public data, `measure` also prints the tables of docs/results-belief.md to standard error.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from msgspec.structs import replace
+
+from benchmarks.catalogue import write_table
+from benchmarks.figures import Figure
+from iqa_tui.catalogue.domain import Domain, load_domain, load_domains
+from iqa_tui.catalogue.importing.adding import add_domain
+from iqa_tui.catalogue.importing.source import Source
+from iqa_tui.dialogue.acts import Decision
+from iqa_tui.dialogue.objective import CONDITIONS, DEFAULT_CONDITION
+from iqa_tui.dialogue.turn import Setup
+from iqa_tui.learning.catalogue_evaluation import Trial, run_on_catalogue
+from iqa_tui.learning.results import Result, summarise
+from iqa_tui.policy.belief import BeliefPolicy
+from iqa_tui.policy.protocols import View
+from iqa_tui.policy.threshold import HAND_CODED
+from iqa_tui.session.lab import Lab
+from iqa_tui.session.session import Session
+from iqa_tui.session.simulated import SimulatedSeat
+from iqa_tui.simulation.draws import Draw
+from iqa_tui.simulation.searches import World
+
+SETTINGS = [each for each in CONDITIONS.values() if each.database == "monotonic"]
+_POLICIES = ("belief", "hand_tuned", "rl_matched", "give_up")
+_TRACKS = """
+SELECT Genre.Name AS genre, Artist.Name AS artist, Album.Title AS album, Track.Name AS title
+FROM Track JOIN Genre USING (GenreId) JOIN Album USING (AlbumId) JOIN Artist USING (ArtistId)
+ORDER BY TrackId
+"""
+_KNOWN = {"genre": 0.9, "artist": 0.9, "album": 0.6, "title": 0.5}
+
+
+class _Timed(BeliefPolicy):
+    def __init__(self) -> None:
+        self.times: list[float] = []
+
+    def decide(self, view: View) -> Decision:
+        start = time.process_time()
+        decision = super().decide(view)
+        self.times.append(1e3 * (time.process_time() - start))
+        return decision
+
+
+def measure(data: Path | None, scale: int = 1) -> Iterator[Figure]:
+    yield from decisions()
+    yield from large_table(100_000 * scale)
+    if data:
+        yield from simulation(data / "catalogues")
+        yield from comparison(data / "catalogues")
+
+
+def decisions() -> Iterator[Figure]:
+    policy = _Timed()
+    for domain in load_domains().values():
+        for seed, condition in enumerate(SETTINGS):
+            World(domain, condition.user).play("belief", policy, condition, Draw(15, seed))
+    median, slowest = np.percentile(policy.times, (50, 99))
+    yield Figure("A belief decision on the bundled domains, median (CPU)", median, "ms")
+    yield Figure("A belief decision on the bundled domains, 99th percentile", slowest, "ms", 10)
+
+
+def large_table(rows: int) -> Iterator[Figure]:
+    # Each step has a process of its own, because a child's peak memory starts at its parent's.
+    with tempfile.TemporaryDirectory() as scratch:
+        path = str(Path(scratch) / "large.csv")
+        _python("-m", "benchmarks.belief", path, str(rows))
+        _python("-m", "iqa_tui", "domain", "add", path, "--name", "large")
+        median, slowest, peak = map(float, _python("-m", "benchmarks.belief", "large").split())
+    yield Figure(f"A whole turn with belief at {rows:,} rows, median (CPU)", median, "ms")
+    yield Figure(f"A whole turn with belief at {rows:,} rows, 99th percentile", slowest, "ms", 50)
+    yield Figure(f"Peak memory of those sessions at {rows:,} rows", peak, "MB", at_most=1000)
+
+
+def simulation(tables: Path) -> Iterator[Figure]:
+    source = Source(tables / "cambridge-restaurants.json")
+    folder, _ = add_domain(source, "cambridge", force=True)
+    for dialogues in (2_000, 100_000):
+        world = World(load_domain(folder), DEFAULT_CONDITION.user)
+        for seed, cache in enumerate(("cold", "warm")):
+            start = time.process_time()
+            played = world.play_counts(
+                HAND_CODED["hand_ss"], DEFAULT_CONDITION, Draw(dialogues, seed)
+            )
+            turns = played.outcomes(DEFAULT_CONDITION).turns.sum()
+            rate = turns / (time.process_time() - start)
+            what = f"hand_ss on the Cambridge table, {dialogues:,} dialogues, {cache}"
+            yield Figure(what, rate, "turns/s", at_least=140_000)
+
+
+def comparison(tables: Path) -> Iterator[Figure]:
+    added = (
+        add_domain(
+            Source(tables / "chinook.sqlite", query=_TRACKS),
+            "chinook",
+            slots=[*_KNOWN],
+            known=_KNOWN,
+        ),
+        add_domain(Source(tables / "goodbooks.csv"), "goodbooks"),
+        add_domain(Source(tables / "movies-2010s.json"), "films"),
+    )
+    for domain in (load_domain(folder) for folder, _ in added):
+        runs = run_on_catalogue([(name, name) for name in _POLICIES], SETTINGS, Trial(domain))
+        results = summarise(runs)
+        _print_table(domain, results)
+        for rival in _POLICIES[1:]:
+            gaps = [r.difference for r in results if r.policy == rival and r.difference]
+            wins = sum(gap.mean < 0 and gap.p < 0.001 for gap in gaps)
+            what = f"{domain.name}: settings in which belief beats {rival} at p < .001"
+            yield Figure(what, wins, "of 8", at_least=None if rival == "give_up" else 8)
+            yield Figure(
+                f"{domain.name}: mean gain over {rival}", -fmean(g.mean for g in gaps), "points"
+            )
+        if domain.name == "chinook":
+            yield from _over_confirming(domain, [r for r in results if r.policy == "belief"])
+
+
+def _over_confirming(domain: Domain, beliefs: Sequence[Result]) -> Iterator[Figure]:
+    """Against the paper's four threshold policies, read as confirming before they present."""
+    policies = [(name, replace(each, confirm_first=True)) for name, each in HAND_CODED.items()]
+    for cap, lists in ((100, "whole lists"), (None, "tuned caps")):
+        results = summarise(run_on_catalogue(policies, SETTINGS, Trial(domain, list_cap=cap)))
+        best = fmean(
+            max(r.mean_reward for r in results if r.condition == each.name) for each in SETTINGS
+        )
+        gain = fmean(r.mean_reward for r in beliefs) - best
+        what = f"chinook: mean gain over the best confirming policy, {lists}"
+        yield Figure(what, gain, "points", at_least=54 if cap else None)
+    saved = 1 - fmean(r.turns for r in beliefs) / fmean(r.turns for r in results)
+    yield Figure("chinook: turns saved against the confirming policies", 100 * saved, "%")
+
+
+def _print_table(domain: Domain, results: Sequence[Result]) -> None:
+    lines = [
+        f"{domain.name}: {domain.catalogue.size:,} rows, "
+        + ", ".join(f"{name} {slot.known}" for name, slot in domain.settings.slots.items()),
+        f"| Noise | Item | Turn | {' | '.join(f'`{name}`' for name in _POLICIES)} |",
+        "|---" * (3 + len(_POLICIES)) + "|",
+    ]
+    for each in SETTINGS:
+        cells = [
+            f"**{r.mean_reward:.1f}** ({r.success:.0%}, {r.turns:.1f}, {r.items:.1f})"
+            + "†" * bool(r.difference and not (r.difference.mean < 0 and r.difference.p < 0.001))
+            for r in results
+            if r.condition == each.name
+        ]
+        terms = f"{each.noise:g} | {each.item_penalty:g} | {each.turn_penalty:g}"
+        lines.append(f"| {terms} | {' | '.join(cells)} |".replace("*-", "*−"))
+    print(*lines, sep="\n", file=sys.stderr)
+
+
+def _python(*arguments: str) -> str:
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def _time_turns(domain: str, dialogues: int = 200) -> None:
+    """Print the median and 99th percentile of a whole turn, and peak memory."""
+    import resource  # Not on Windows, where the other benchmarks must still load.
+
+    lab, times = Lab.open([domain]), []
+    for seed in range(dialogues):
+        seat = SimulatedSeat(lab, seed)
+        setup = Setup(policy="belief", condition=SETTINGS[seed % 8], seed=seed, role="watch")
+        session = Session.start(lab, setup, task=seat.task)
+        if not seed:
+            session.warm_up()
+        while session.last.outcome is None:
+            words, start = seat.say(session.last), time.process_time()
+            session.say(words)
+            times.append(1e3 * (time.process_time() - start))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(*np.percentile(times, (50, 99)), peak / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 3:
+        write_table(Path(sys.argv[1]), int(sys.argv[2]))
+    else:
+        _time_turns(sys.argv[1])

@@ -1,0 +1,71 @@
+"""Which dialogues a run on a catalogue consists of, and how they ended."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from iqa_tui.dialogue.objective import Condition
+from iqa_tui.policy.lifting import MAX_LIST
+from iqa_tui.policy.retrieval import Floats
+from iqa_tui.simulation.outcomes import Outcomes
+from iqa_tui.simulation.runs import check_run
+from iqa_tui.simulation.seeker import LUCK_A_TURN, Goal, Seeker
+
+ABSENT = MAX_LIST + 1
+"""The place of a goal that is not on the list."""
+
+_BLOCK = 4096
+
+Ending = tuple[int, int, int]
+"""The turns taken, the length of the list, and the goal's place in it, from 1."""
+
+
+def ending(turns: int, rows: tuple[int, ...], goal: Goal) -> Ending:
+    return turns, len(rows), rows.index(goal.row) + 1 if goal.row in rows else ABSENT
+
+
+class Luck(dict[int, Floats]):
+    """A block's uniform numbers by [turn][dialogue], drawn when a turn is first reached."""
+
+    def __init__(self, key: tuple[int, ...], size: int) -> None:
+        self.key, self.size = key, size
+
+    def __missing__(self, turn: int) -> Floats:
+        self[turn] = self.draw(turn, LUCK_A_TURN)
+        return self[turn]
+
+    def draw(self, turn: int, width: int) -> Floats:
+        return np.random.default_rng([turn, *self.key]).random((self.size, width))
+
+
+class Draw(NamedTuple):
+    """A run's goals and luck depend on this alone, so runs of one draw are paired."""
+
+    dialogues: int
+    seed: int
+    stream: int = 0
+    """Tests use 0. Tuning and training use others, and share no dialogue with any test."""
+
+    def deal(self, seeker: Seeker) -> Iterator[tuple[Goal, Luck, int]]:
+        """Each dialogue's goal, its block's luck, and its place in the block."""
+        check_run(self.dialogues, self.seed)
+        for block, start in enumerate(range(0, self.dialogues, _BLOCK)):
+            luck = Luck((block, self.stream, self.seed), min(_BLOCK, self.dialogues - start))
+            for place, numbers in enumerate(luck.draw(0, len(seeker.domain.slots) + 1)):
+                yield seeker.goal(numbers.tolist()), luck, place
+
+
+class Played(NamedTuple):
+    endings: list[Ending]
+    overruled: Counter[str]
+    """How many decisions each rule of the adapter changed."""
+
+    def outcomes(self, condition: Condition, list_cap: int | None = None) -> Outcomes:
+        """The true-success rewards. The first list ends a search, so a cap can be laid on after."""
+        turns, items, places = np.array(self.endings).T
+        items = items.clip(max=list_cap or MAX_LIST)
+        success = (places <= items).astype(float)
+        reward = condition.total(condition.completion(0, 0) * success, turns, items)
+        return Outcomes(reward, turns, items, success)
