@@ -140,6 +140,8 @@ class Matcher:
         found: Found = {}
         for lexicon in self._lexicons:
             look_up(lexicon, said, said.probes, found)
+        if not said.doubtful:
+            return found
         # A rare word inside a sure match of several words needs no correcting.
         runs = [range(*key[:2]) for key, (score, _) in found.items() if score > 0.95]
         sure = {place for run in runs if len(run) > 1 for place in run}
@@ -148,6 +150,8 @@ class Matcher:
             for place in said.doubtful
             if place not in sure and (corrections := self._corrections(said.words[place].plain))
         ]
+        if not slips:
+            return found
         trials = [[(place, *each)] for place, corrections in slips for each in corrections]
         trials += [[(i, *a[0]), (j, *b[0])] for (i, a), (j, b) in pairwise(slips) if j - i < 4]
         for trial in trials:

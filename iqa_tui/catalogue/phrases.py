@@ -27,6 +27,7 @@ _ROOT_SALT = np.uint64(0x5851F42D4C957F2D)
 _RIVALS_KEPT = 6
 _SHORTENED_BELOW = 89
 _BRACKETS = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
+_MARK = re.compile("[:;/,–—-]")  # Far quicker to rule out than a subtitle is.
 _SUBTITLE = re.compile(r"\s*[:;/]\s+|\s+[-–—]\s+|,\s+(?=(?:the|a|an|or|jr|sr|vol|pt|part)\b)", re.I)
 
 
@@ -84,7 +85,7 @@ def root_keys(said: Sequence[Word], first: Ints, last: Ints) -> Keys:
 def ways_to_say(value: str, slot: int, code: int, sort: Sort) -> Iterator[Phrase]:
     """A value whole, and without its brackets or subtitle; a person without their initials."""
     bare = _BRACKETS.sub("", value) if "(" in value or "[" in value else value
-    head, *rest = _SUBTITLE.split(bare)
+    head, *rest = _SUBTITLE.split(bare) if _MARK.search(bare) else [bare]
     yield Phrase(value, slot, code, 1.0, head == value)
     if bare != value:
         yield Phrase(bare, slot, code, 0.94, not rest)

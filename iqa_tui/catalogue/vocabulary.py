@@ -82,9 +82,11 @@ class Vocabulary:
         if len(word) < 3 or not word.isalpha():
             return []
         found = self.similar(word, 1 if len(word) < 5 else 2)
-        if found and found[0][1] == 0:
+        if not found:
+            return []
+        if found[0][1] == 0:
             found = [each for each in found if each[1] == 1]
-        sound = jellyfish.metaphone(word) if found else ""
+        sound = jellyfish.metaphone(word)
         return [
             (other, edits)
             for other, edits in found
