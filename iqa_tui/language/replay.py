@@ -58,11 +58,18 @@ def corpus_understander(folder: Path | None, names: Sequence[str] = ()) -> Under
     return Understander(model, domains)
 
 
-def parse_dialogue(understander: Understander, dialogue: Dialogue) -> Iterator[Parse]:
-    """Reads only `text` and `after`: all other context is the system's own predictions."""
+def parse_dialogue(
+    understander: Understander, dialogue: Dialogue, *, questions: bool = False
+) -> Iterator[Parse]:
+    """Reads only `text` and `after`: all other context is the system's own predictions.
+
+    With `questions` it also reads which slots were asked and confirmed, as a live dialogue does.
+    """
     context = Context()
     for turn in dialogue.turns:
         context = replace(context, after=turn.after)
+        if questions:
+            context = replace(context, asks=turn.asks, confirms=turn.confirms)
         first = understander.first_pass(turn.text, context)
         understanding = understander.decide(first, context)
         yield Parse(turn, understanding, first.frames[0].domain)

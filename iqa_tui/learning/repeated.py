@@ -59,10 +59,15 @@ def share(values: ByPerson) -> Summary | None:
     variance = people / (people - 1) * ((ones - rate * sizes) ** 2).sum() / total**2
     # Where all agree, nothing shows that a person's values are independent, so count each once.
     size = min(total, rate * (1 - rate) / variance) if variance > 1e-12 else people
-    t2 = stdtrit(people - 1, 0.975) ** 2 / size
+    return Summary(rate, wilson(rate, size, people - 1), people, int(total))
+
+
+def wilson(rate: float, size: float, freedom: float) -> Interval:
+    """Wilson's interval for a share of `size` independent values, with t in place of z."""
+    t2 = stdtrit(freedom, 0.975) ** 2 / size
     centre, reach = rate + t2 / 2, np.sqrt(t2 * rate * (1 - rate) + t2**2 / 4)
     low, high = np.clip(np.array([centre - reach, centre + reach]) / (1 + t2), 0, 1).tolist()
-    return Summary(rate, (low, high), people, int(total))
+    return low, high
 
 
 def within(first: ByPerson, second: ByPerson) -> Contrast | None:

@@ -2,14 +2,13 @@
 
 import random
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
+from iqa_tui.boosting import require_lightgbm
 from iqa_tui.dialogue.hypotheses import Context, Span, Understanding
-from iqa_tui.errors import IqaError
 from iqa_tui.language.corpus import Dialogue, Turn
 from iqa_tui.language.first_pass import Frames, Reader
 from iqa_tui.language.forest import Forest
@@ -131,17 +130,6 @@ def fit_booster(
     settings = _SETTINGS | {"seed": seed, "monotone_constraints": [s.direction for s in signals]}
     data = lightgbm.Dataset(rows, right, group=sizes, weight=np.repeat(weights, sizes))
     return lightgbm.train(settings, data, TREES)
-
-
-def require_lightgbm() -> ModuleType:
-    try:
-        import lightgbm
-    except OSError as error:
-        raise IqaError(
-            "LightGBM cannot start, most likely because the OpenMP library is missing.\n"
-            "Install it: `apt install libgomp1` on Debian or Ubuntu, `brew install libomp` on macOS."
-        ) from error
-    return lightgbm
 
 
 def forest_of(trees: Sequence[Mapping[str, Any]]) -> Forest:

@@ -11,6 +11,7 @@ import numpy as np
 from joblib import Parallel, cpu_count, delayed
 from msgspec.structs import replace
 
+from iqa_tui.boosting import require_lightgbm
 from iqa_tui.catalogue.domain import Domain
 from iqa_tui.dialogue.acts import NO_DOMAIN
 from iqa_tui.errors import IqaError, unknown
@@ -21,7 +22,7 @@ from iqa_tui.language.model import FirstPass, General, Model, load_model
 from iqa_tui.learning.slu import crf
 from iqa_tui.learning.slu.first_pass import Calibration, calibrate, fit_svms
 from iqa_tui.learning.slu.material import Material, lay_out
-from iqa_tui.learning.slu.ranker import Lists, fit_ranker, ranking_lists, require_lightgbm
+from iqa_tui.learning.slu.ranker import Lists, fit_ranker, ranking_lists
 from iqa_tui.learning.slu.replies import fit_replies
 
 Report = Callable[[str, float], None]

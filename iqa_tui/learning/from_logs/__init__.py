@@ -1,0 +1,1 @@
+"""Learning a user, an objective, a policy and understanding from logged sessions."""
