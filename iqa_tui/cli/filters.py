@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from iqa_tui.store.filters import OUTCOMES, Filter, parse_day
+from iqa_tui.text import printable
 
 Command = Callable[..., Any]
 
@@ -51,7 +52,10 @@ def filter_options(*, everything: bool = False, **defaults: bool) -> Callable[[C
     def decorate(command: Command) -> Command:
         @wraps(command)
         def gathered(*arguments: Any, **given: Any) -> Any:
-            chosen = Filter(**{n: given.pop(n) for n in Filter.__struct_fields__ if n in given})
+            fields = {name: given.pop(name) for name in Filter.__struct_fields__ if name in given}
+            # An argument that is not UTF-8 arrives with surrogates, which SQLite refuses.
+            fields |= {name: printable(v) for name, v in fields.items() if isinstance(v, str)}
+            chosen = Filter(**fields)
             return command(*arguments, chosen=chosen.widened() if everything else chosen, **given)
 
         decorated: Command = gathered

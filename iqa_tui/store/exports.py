@@ -108,7 +108,7 @@ def export(
             write_convlab(draft, entries)
         else:
             write_csv(draft, entries, log, chosen, everyone=plan.split is None)
-        if not card.sessions:
+        if not card.sessions and not (form == "jsonl" and draft.stat().st_size):
             raise IqaError(_why_empty(log, chosen, plan))
         card_draft.write_text(card.text(), encoding="utf-8")
     return card

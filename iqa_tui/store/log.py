@@ -12,6 +12,7 @@ from iqa_tui.errors import IqaError
 from iqa_tui.store.annotations import Annotation, Review
 from iqa_tui.store.database import Database, StoreError
 from iqa_tui.store.summaries import as_list, summary, words
+from iqa_tui.text import printable
 
 TURN = msgspec.json.Decoder(Turn)
 _SETUP = msgspec.json.Decoder(Setup)
@@ -131,7 +132,7 @@ class Log(Database):
 
     def find(self, prefix: str) -> str:
         """The id of the one session that starts with `prefix`."""
-        prefix = prefix.lower()
+        prefix = printable(prefix).lower()
         with self.reading():
             found = self.connection.execute(
                 "SELECT id FROM sessions WHERE id >= ? AND id < ? LIMIT 2", (prefix, prefix + "~")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from iqa_tui.dialogue.hypotheses import Span
+from iqa_tui.dialogue.acts import Act
 from iqa_tui.dialogue.state import Slot
 from iqa_tui.dialogue.turn import Turn, Utterance
 from iqa_tui.store.annotations import Annotation, Correction, Note, Tag
@@ -58,13 +58,11 @@ def blotted_out(blotted: str, whole: str) -> Iterator[str]:
 
 def masked(stored: StoredSession, phrases: Phrases) -> StoredSession:
     """The session without the phrases, and without what the system made of them."""
-    turns, echoes = [], set[str]()
+    turns, echoes, corrections = [], set[str](), stored.review.corrections
     for turn in stored.turns:
         if turn.utterance is not None:
             utterance = _utterance(turn.utterance, phrases)
-            review = stored.review.corrections.get(turn.serial)
-            spans = [*_spans(turn), *((review and review.slots) or ())]
-            echoes.update(_echoes(turn.utterance.heard, utterance.heard, spans))
+            echoes.update(_echoes(turn, utterance.heard, corrections.get(turn.serial)))
             turn = replace(turn, utterance=utterance)
         turn = _walk(turn, phrases.blot)
         if echoes:
@@ -116,18 +114,19 @@ def _utterance(utterance: Utterance, phrases: Phrases) -> Utterance:
     return replace(utterance, said=said, heard=heard, errors=tuple(errors))
 
 
-def _spans(turn: Turn) -> list[Span]:
+def _echoes(turn: Turn, blotted: str, correction: Correction | None) -> Iterator[str]:
+    """What the system may say back: the part of a phrase in a span, and values that resemble it."""
+    assert turn.utterance is not None
     hypotheses = turn.understanding.hypotheses if turn.understanding else ()
-    return [span for hypothesis in hypotheses for span in hypothesis.spans]
-
-
-def _echoes(before: str, after: str, spans: Iterable[Span]) -> Iterator[str]:
-    """What the system may say back: the part of a phrase in a span, and the value it became."""
-    for span in spans:
-        place = slice(span.start, span.end)
-        if before[place] != after[place]:
-            yield from blotted_out(after[place], before[place])
+    spans = [span for hypothesis in hypotheses for span in hypothesis.spans]
+    for span in (*spans, *((correction and correction.slots) or ())):
+        before, after = (text[span.start : span.end] for text in (turn.utterance.heard, blotted))
+        if before != after:
+            yield from blotted_out(after, before)
             yield span.value or ""
+            for decision in (turn.decision, turn.advice):
+                if decision and decision.act is Act.SUGGEST:
+                    yield from decision.offers
 
 
 def _annotation(annotation: Annotation, phrases: Phrases, echoes: Phrases) -> Annotation:
