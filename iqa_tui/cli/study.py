@@ -3,38 +3,32 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from iqa_tui.cli.common import (
-    PATH,
     example,
     force_option,
     json_option,
     note,
     print_json,
-    print_table,
 )
+from iqa_tui.cli.study_data import erase, report, status
+from iqa_tui.cli.study_options import pilot_option, study_argument
 from iqa_tui.errors import IqaError
 from iqa_tui.files import writing
 from iqa_tui.store import studies
 from iqa_tui.store.log import Log
 from iqa_tui.study import roster
-from iqa_tui.study.access import DEFAULT_PORT, access_to, address
+from iqa_tui.study.access import DEFAULT_PORT, Access, access_to, address
 from iqa_tui.study.design import study_file
 from iqa_tui.study.plan import Plan, find_plan, launched
-from iqa_tui.text import counted, printable
-
-if TYPE_CHECKING:
-    from iqa_tui.study.access import Access
+from iqa_tui.text import printable
 
 _SECRET = "IQA_TUI_WIZARD_SECRET"
-
-study_argument = click.argument("path", metavar="STUDY", type=study_file)
-pilot_option = click.option("--pilot", is_flag=True, help="The pilot, whose data is kept apart.")
 
 
 @click.group(
@@ -150,6 +144,8 @@ def wizard(path: Path | None, name: str, url: str | None, pilot: bool) -> None:
         secret = os.environ.get(_SECRET) or click.prompt("Secret", hide_input=True, err=True)
     else:
         raise IqaError("Name the study, or give the --url of one on another machine.")
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise IqaError("The wizard's screen needs a terminal.")
     wizard_app(url, secret, name, folder).launch()
 
 
@@ -170,69 +166,8 @@ def join(link: str | None) -> None:
     Joiner(link or click.prompt("Your link", err=True)).run()
 
 
-@study.command(epilog=example("study status lunch"))
-@study_argument
-@pilot_option
-@json_option
-def status(path: Path, pilot: bool, as_json: bool) -> None:
-    """List the participants, with how far each has come and their completion code."""
-    log = Log()
-    plan = find_plan(log, path.stem, pilot=pilot)
-    rows = [roster.standing(log, plan, person) for person in studies.participants(log, plan.name)]
-    if as_json:
-        print_json(rows)
-    elif rows:
-        print_table(list(rows[0]), [[cell or "–" for cell in row.values()] for row in rows])
-    else:
-        note("Nobody is invited yet.")
-
-
-@study.command(epilog=example("study report lunch --out results"))
-@study_argument
-@click.option("--out", type=PATH, help="Also write the tables, JSON and figures to this folder.")
-@pilot_option
-@json_option
-@force_option
-def report(path: Path, out: Path | None, pilot: bool, as_json: bool, force: bool) -> None:
-    """Results by condition, with intervals, effect sizes and tests."""
-    from iqa_tui.study.analysis import analyse
-    from iqa_tui.study.reporting import preamble, tables, write_report
-
-    log = Log()
-    results = analyse(log, find_plan(log, path.stem, pilot=pilot))
-    if out:
-        with writing(out, force=force, folder=True) as draft:
-            write_report(results, draft)
-        note(f"Wrote {printable(str(out / 'report.md'))}, with its figures.")
-    if as_json:
-        print_json(results)
-        return
-    click.echo("\n".join(preamble(results)))
-    for title, header, rows in tables(results):
-        click.echo(f"\n{title}")
-        print_table(header, rows)
-
-
-@study.command(epilog=example("study erase lunch P-7K2M9Q", "study erase lunch --withdrawn"))
-@study_argument
-@click.argument("pseudonyms", metavar="[PSEUDONYM]...", nargs=-1)
-@click.option("--withdrawn", is_flag=True, help="Everyone who withdrew or refused consent.")
-def erase(path: Path, pseudonyms: tuple[str, ...], withdrawn: bool) -> None:
-    """Erase all of a participant's data, in the study or its pilots. This cannot be undone."""
-    if not (pseudonyms or withdrawn):
-        raise IqaError("Name the participants to erase, or give --withdrawn.")
-    log = Log()
-    if not launched(log, path.stem, pilot=True):
-        find_plan(log, path.stem)
-    name = path.stem.lower()
-    everyone = [p for p in studies.participants(log) if p.study.lower().partition(".")[0] == name]
-    people = [roster.named(everyone, pseudonym) for pseudonym in pseudonyms]
-    people += [p for p in everyone if withdrawn and p.withdrew and p not in people]
-    sessions = roster.erase(log, people)
-    note(
-        f"Erased {counted(len(people), 'participant')} and {counted(sessions, 'session')}. "
-        "Exports, reports and backups that you made earlier are not touched."
-    )
+for _command in (status, report, erase):
+    study.add_command(_command)
 
 
 def _launch(log: Log, path: Path, pilot: bool) -> Plan:
@@ -259,8 +194,12 @@ def _launch(log: Log, path: Path, pilot: bool) -> Plan:
 
 
 def _announce(plan: Plan, access: Access, host: str, arguments: str) -> None:
+    from importlib.metadata import version
+
     from iqa_tui.study.guards import is_loopback
 
+    if plan.version != version("iqa-tui"):
+        note(f"Warning: iqa-tui {plan.version} launched this study. Replies may differ now.")
     if not is_loopback(host):
         note("Warning: this is open to the network, without TLS. docs/studies.md shows a proxy.")
     if plan.design.wizarded:

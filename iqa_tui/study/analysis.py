@@ -103,6 +103,8 @@ def analyse(log: Log, plan: Plan) -> Report:
                     responses[note.wizard].append(turn.timings["wizard"] / 1000)
         for name, value in found:
             values[name][trial.condition][trial.participant].append(value)
+    if not any(arm.deletions for arm in plan.design.conditions):
+        values.pop("words dropped", None)
 
     ratings = [each for each in studies.ratings(log, plan.name) if each.participant in people]
     choices = _add_ratings(values, plan, ratings, people, scored)

@@ -105,7 +105,11 @@ class Conversation:
     ) -> float:
         """Send a wizard's reply, and return the seconds that the participant waited for it."""
         assert self.waiting is not None
-        turn = self.session.act(self.waiting.draft, decision, text, advised=advised)
+        draft = self.waiting.draft
+        if ends(draft) and decision != draft.decision:
+            # The wizard does not take the words as the end, so the list that they had still stands.
+            draft = replace(draft, outcome=None, question=self.session.last.question)
+        turn = self.session.act(draft, decision, text, advised=advised)
         waited = self._answered(turn, wizard)
         self.trial = replace(self.trial, wizard=wizard)
         query = "UPDATE trials SET wizard = ? WHERE session = ?"

@@ -16,7 +16,7 @@ from iqa_tui.catalogue.domain import Domain
 from iqa_tui.catalogue.settings import SETTINGS_FILE
 from iqa_tui.dialogue.objective import Condition, adjusted, find_condition
 from iqa_tui.errors import IqaError
-from iqa_tui.language.model import save_model
+from iqa_tui.language.model import BUNDLED_MODEL, save_model
 from iqa_tui.paths import private_folder
 from iqa_tui.policy.plugins import find_class
 from iqa_tui.policy.protocols import CataloguePolicy
@@ -40,14 +40,15 @@ class FrozenLab(Lab):
             raise IqaError(f"The frozen files of {plan.name} are not in {folder}.")
         names = [name.lower() for name in plan.design.domains]
         super().__init__({name: folder / CATALOGUES / name for name in names}, folder / _MODEL)
-        self._copies = {}
+        self._copies: dict[str, str] = {}
         for name, copy in plan.copies.items():
-            module, is_class, _ = copy.partition(":")
-            self._copies[name] = copy if is_class else str(folder / _POLICIES / copy)
-            if is_class:
+            where = copy.partition(":")[0]
+            if where.endswith((".json", ".py")):
+                self._copies[name] = str(folder / _POLICIES / copy)
+            else:
                 # Imported now, so that a later look in the current folder cannot find the original.
                 sys.path.insert(0, str(folder / _POLICIES))
-                import_module(module)
+                import_module(where)
 
     def policy(self, name: str, condition: Condition, list_cap: int | None) -> CataloguePolicy:
         return super().policy(self._copies.get(name, name), condition, list_cap)
@@ -106,9 +107,12 @@ def _freeze(path: Path, folder: Path, pilot: bool) -> Plan:
             policies[arm.name] = name
             if copy := _copy_policy(name, folder / _POLICIES):
                 copies[name] = copy
-        # Saved and not copied, as a researcher's model may borrow parts of the shipped one.
-        (folder / _MODEL).mkdir()
-        save_model(lab.understander.model, folder / _MODEL)
+        if design.model:
+            # Saved and not copied, as a researcher's model may borrow parts of the shipped one.
+            (folder / _MODEL).mkdir()
+            save_model(lab.understander.model, folder / _MODEL)
+        else:
+            shutil.copytree(BUNDLED_MODEL, folder / _MODEL)
     except IqaError as error:
         raise IqaError(f"{path}: {error}") from error
     for name, domain in lab.domains.items():
@@ -152,25 +156,31 @@ def _copy_policy(name: str, folder: Path) -> str | None:
     """None for a built-in policy, which is part of iqa-tui and has no file."""
     if source := policy_path(name):
         content = source.read_bytes()
-        copy = f"{hashlib.sha256(content).hexdigest()[:12]}.json"
+        copy = f"{_hash(content)}.json"
         (folder / copy).write_bytes(content)
         return copy
     if name in policy_names():
         return None
     find_class(name)
     where, _, kind = name.rpartition(":")
-    module = Path(where).stem if where.endswith(".py") else where
-    top = sys.modules[module.partition(".")[0]]
-    if top.__name__ == "iqa_tui":
-        return None
-    if packages := list(getattr(top, "__path__", ())):
-        shutil.copytree(packages[0], folder / top.__name__, ignore=_LITTER, dirs_exist_ok=True)
-    else:
-        # The module, and those beside it that importing it has loaded.
-        for file in Path(top.__file__ or "").parent.glob("*.py"):
-            if getattr(sys.modules.get(file.stem), "__file__", None) == str(file):
-                shutil.copyfile(file, folder / file.name)
-    return f"{module}:{kind}"
+    if not where.endswith(".py") and (package := sys.modules[where].__package__):
+        top = sys.modules[package.partition(".")[0]]
+        if top.__name__ == "iqa_tui":
+            return None
+        shutil.copytree(top.__path__[0], folder / top.__name__, ignore=_LITTER, dirs_exist_ok=True)
+        return name
+    file = Path(where if where.endswith(".py") else sys.modules[where].__file__ or "").resolve()
+    own = folder / _hash(name.encode())
+    own.mkdir(exist_ok=True)
+    # The file, and those beside it that importing it has loaded.
+    for each in file.parent.glob("*.py"):
+        if each == file or getattr(sys.modules.get(each.stem), "__file__", None) == str(each):
+            shutil.copyfile(each, own / each.name)
+    return f"{own.name}/{file.name}:{kind}"
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]
 
 
 def _digest(plan: Plan, folder: Path) -> str:

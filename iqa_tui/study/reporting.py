@@ -88,7 +88,7 @@ def _tables(report: Report) -> Iterator[Table]:
             ]
             for measure in report.measures
             for each in measure.comparisons
-            for c in [each.contrast]
+            if (c := each.contrast).ci95 or c.difference  # Otherwise all the values are the same.
         ],
     )
     yield Table(

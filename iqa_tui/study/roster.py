@@ -111,10 +111,6 @@ def erase(log: Database, people: list[Participant]) -> int:
             query = "DELETE FROM sessions WHERE participant = ? AND study = ?"
             sessions += connection.execute(query, (person.id, person.study)).rowcount
             connection.execute("DELETE FROM participants WHERE id = ?", (person.id,))
-    # SQLite zeroes what it deletes, but not the old copies of rows that it once moved between
-    # pages. Only rebuilding the file removes those.
-    with log.reading():
-        log.connection.execute("VACUUM")
     log.scrub()
     return sessions
 

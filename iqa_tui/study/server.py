@@ -210,6 +210,7 @@ class Server:
             self._report(error)
         for participant in list(self.host.talks):
             self._release(participant)
+        self.wizards.call_if_needed()
 
     async def _ticking(self, _: web.Application) -> AsyncIterator[None]:
         async def tick() -> None:

@@ -3,6 +3,7 @@
 import errno
 import logging
 import sqlite3
+import sys
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager
 
@@ -19,6 +20,7 @@ from iqa_tui.study.server import Server
 
 # aiohttp's own messages quote clients' addresses and header lines. Faults go to `tell` instead.
 _SILENT = logging.Logger("iqa_tui.study", logging.CRITICAL + 1)
+_CONNECTIONS = 8192
 
 
 @asynccontextmanager
@@ -33,6 +35,7 @@ async def serving(
 ) -> AsyncIterator[Access]:
     """Serve the study until the block ends. Port 0 is any free one."""
     access = access_to(plan)
+    _allow_connections()
     with _alone(plan):
         study = Host(log, plan, tell)
         study.warm_up()
@@ -59,6 +62,17 @@ async def serving(
             yield access
         finally:
             await runner.cleanup()
+
+
+def _allow_connections() -> None:
+    """A page holds two connections, and macOS starts a process with room for 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _CONNECTIONS if hard == resource.RLIM_INFINITY else min(hard, _CONNECTIONS)
+        if 0 < soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 @contextmanager

@@ -36,12 +36,20 @@ class _Wizard:
 class Wizards:
     def __init__(self, host: Host) -> None:
         self.host = host
+        self._called = False
         # After a restart, each dialogue is kept a while for the wizard who had it.
         self._wizards = {
             talk.trial.wizard: _Wizard(host.started, serving=participant)
             for participant, talk in self._open().items()
             if talk.trial.wizard
         }
+
+    def call_if_needed(self) -> None:
+        """Tell the researcher, once, when someone waits and no wizard is there."""
+        needed = any(talk.waiting for talk in self._open().values()) and not self._present()
+        if needed and not self._called:
+            self.host.tell("A participant is waiting, and no wizard is on duty.")
+        self._called = needed
 
     def attend(self, name: str, seat: str, *, signing_in: bool = False) -> None:
         """Note that a wizard is here. The latest app to sign in under a name has it."""
@@ -54,17 +62,20 @@ class Wizards:
 
     def desk(self, name: str) -> Desk:
         """What this wizard sees. One who is free is given whoever has waited longest."""
-        wizard, talks, now = self._wizards[name], self._open(), time.time()
+        wizard, talks, present = self._wizards[name], self._open(), self._present()
         if wizard.serving and wizard.serving not in talks:
             wizard.notice, wizard.serving = f"The task of {wizard.serving} has ended.", None
-        present = {n: w for n, w in self._wizards.items() if now - w.seen < GRACE_SECONDS}
         served = {each.serving: n for n, each in present.items()}
         callers = sorted(
             (Caller(p, served.get(p), t.since) for p, t in talks.items()),
             key=lambda caller: caller.since or float("inf"),
         )
         unserved = [each.participant for each in callers if each.since and not each.wizard]
-        if wizard.serving is None and unserved:
+        # Someone whose page is closed, and who awaits no reply, does not hold up the queue.
+        free = wizard.serving is None or (
+            self._away(wizard.serving) and not talks[wizard.serving].waiting
+        )
+        if free and unserved:
             self._take(name, unserved[0])
             return self.desk(name)
 
@@ -74,11 +85,10 @@ class Wizards:
             return desk
         talk = talks[wizard.serving]
         advice, last = talk.arm.advice is not None, talk.session.last
-        polled = self.host.polled.get(wizard.serving, self.host.started)
         return replace(
             desk,
             participant=wizard.serving,
-            away=now - polled > GRACE_SECONDS,
+            away=self._away(wizard.serving),
             practice=talk.trial.practice,
             list_cap=talk.arm.list_size,
             advice=advice,
@@ -109,6 +119,12 @@ class Wizards:
 
     def _open(self) -> dict[str, Conversation]:
         return {p: t for p, t in self.host.talks.items() if t.arm.wizarded and not t.over}
+
+    def _present(self) -> dict[str, _Wizard]:
+        return {n: w for n, w in self._wizards.items() if time.time() - w.seen < GRACE_SECONDS}
+
+    def _away(self, participant: str) -> bool:
+        return time.time() - self.host.polled.get(participant, self.host.started) > GRACE_SECONDS
 
     def _take(self, name: str, participant: str) -> None:
         for other in self._wizards.values():

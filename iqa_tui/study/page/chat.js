@@ -48,7 +48,7 @@ export function openChat(first, send, draft) {
   // A phone's keyboard takes room from the conversation, and must not hide its last line.
   const follow = () => {
     const last = lines.lastElementChild;
-    const top = items.children.length && last ? last.offsetTop - 12 : scroll.scrollHeight;
+    const top = items.children.length && last ? last.offsetTop - 8 : scroll.scrollHeight;
     scroll.scrollTo({ top });
   };
   new ResizeObserver(follow).observe(scroll);

@@ -4,6 +4,7 @@ import asyncio
 import shutil
 import sys
 import textwrap
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -39,7 +40,7 @@ class Joiner:
             try:
                 self._take_part(loop.run(self.client.changed()))
             except (EOFError, KeyboardInterrupt):
-                _say("", "Join again with the same link to carry on.")
+                _say("", "Join again with the same link to see what has arrived, and carry on.")
             finally:
                 loop.run(self.client.__aexit__())
 
@@ -48,14 +49,17 @@ class Joiner:
         while True:
             self._show(page)
             if page.chat and page.chat.waiting:
-                page = self._loop.run(self._reply())
-                continue
+                with suppress(KeyboardInterrupt):  # It opens the prompt, for leaving or giving up.
+                    page = self._loop.run(self._reply())
+                    continue
             try:
                 fields = self._ask(page)
             except _Leaving as leaving:
                 fields = {"do": leaving.args[0]}
             if fields is None:
                 return
+            if not fields:
+                continue
             try:
                 page = self._loop.run(self.client.send(Action(new_id(), page.step, **fields)))
             except ShutOutError:
@@ -68,7 +72,7 @@ class Joiner:
 
     async def _reply(self) -> Page:
         _say("…")
-        notice = "Your message has arrived, and the reply is taking a while. Please wait."
+        notice = "Your message has arrived, and the reply is taking a while. (Ctrl-C: options)"
         timer = asyncio.get_running_loop().call_later(LONG_WAIT_SECONDS, _say, notice)
         try:
             return await self.client.changed()
@@ -92,7 +96,7 @@ class Joiner:
                 _say(f"  {place}. {name}" + f" ({detail})" * bool(detail))
 
     def _ask(self, page: Page) -> dict[str, Any] | None:
-        """The fields of the participant's next action, or None when there is none left."""
+        """The fields of their next action: none to keep waiting, and None when all is done."""
         if page.kind == "done":
             _say(*[f"Your completion code is {page.code}"] * bool(page.code), bold=True)
             _say(page.closing, f"If you write about your data, quote {page.participant}.")
@@ -107,14 +111,17 @@ class Joiner:
         if page.chat is None or page.chat.over:
             _read("Press Enter to continue. ", page)
             return {"do": "next"}
+        prompt = "Enter keeps waiting, or type a /command: " if page.chat.waiting else "> "
         while True:
-            command, _, place = (typed := _read("> ", page)).lower().partition(" ")
+            command, _, place = (typed := _read(prompt, page)).lower().partition(" ")
             if command == "/pick" and place.strip().isdecimal():
                 return {"do": "pick", "place": int(place[:9]), "lines": len(page.chat.lines)}
             if command == "/giveup":
                 return {"do": "give_up"}
             if typed.startswith("/"):
                 _say(_card(page.chat) if command == "/card" else _COMMANDS)
+            elif page.chat.waiting:
+                return {}
             elif typed:
                 return {"do": "say", "text": typed}
 

@@ -1,0 +1,43 @@
+"""Taking part from a terminal."""
+
+import asyncio
+
+from iqa_tui.store import studies
+
+QUESTIONS = [
+    {"id": "use", "when": "before", "text": "How often?", "choices": ["Never", "Daily"]},
+    {"id": "good", "when": "task", "text": "Good?", "scale": 5},
+]
+
+
+async def join(run, link, *lines, fails=False):
+    typed = "".join(f"{line}\n" for line in lines)
+    return (await asyncio.to_thread(run, "study", "join", link, input=typed, fails=fails)).output
+
+
+async def test_a_whole_study_in_two_sittings(serve, run):
+    study = await serve(questions=QUESTIONS, pace="wizard", wizard_seconds=0.05)
+    link = (await study.invite()).link
+    first = await join(run, link, "maybe", "yes", "3", "2", "", "cheap Italian food \x1b[2J")
+    assert "food: Italian · price: cheap" in first
+    assert first.count("> cheap Italian food") == 1
+    assert "Join again" in first
+
+    second = await join(run, link, "show me the list", "/pick 99", "/pick 1", "", "4", "y")
+    assert "> cheap Italian food" in second
+    assert "\x1b" not in first + second
+    assert "That item is not in the list." in second
+    assert "A computer program read your messages" in second
+    assert "Your completion code is" in second
+    assert [(r.text, r.value) for r in studies.ratings(study.log)] == [("Daily", None), (None, 4)]
+
+
+async def test_withdrawing_and_bad_links(serve, run):
+    study = await serve()
+    link = (await study.seat()).link
+    assert "will not be used" in await join(run, link, "/withdraw", "no", "/withdraw", "yes")
+    assert studies.participants(study.log)[0].status == "withdrawn"
+    assert "not valid" in await join(run, link[:-1], fails=True)
+    assert "incomplete" in await join(run, study.url, fails=True)
+    await study.stop()
+    assert "No study answers" in await join(run, link, fails=True)
