@@ -1,15 +1,15 @@
 """The data card that goes with every export: counts, conditions and label sources."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from iqa_tui.dialogue.turn import Turn
 from iqa_tui.store.filters import UNFINISHED, Filter
-from iqa_tui.store.labels import FIELDS, SOURCES, Labels, Sources, system_source
+from iqa_tui.store.labels import FIELDS, SOURCES, Labels, Sources
 from iqa_tui.store.splits import NAMES, Splits
-from iqa_tui.store.summaries import outcome_name, speaker
+from iqa_tui.store.summaries import WIZARD, outcome_name, speaker
 from iqa_tui.store.usable import UsableSession
 from iqa_tui.text import printable
 
@@ -36,16 +36,26 @@ class Entry(NamedTuple):
     labels: list[Labels | None]
 
 
+class _Kind(NamedTuple):
+    """The rows of the card's tables in which a session counts."""
+
+    split: Collection[str]
+    study: Collection[str | None]
+    condition: Collection[str]
+    system: Collection[str]
+    domain: Collection[str | None]
+    outcome: Collection[str]
+
+
 class Card:
     """Counts what an export holds, as it is written."""
 
     def __init__(self, form: str, chosen: Filter, splits: Splits | None, remarks: str) -> None:
         self.form, self.chosen, self.splits, self.remarks = form, chosen, splits, remarks
-        self.sessions = self.turns = 0
+        self.sessions = self.turns = self._simulated = self._redacted = 0
         self._days: list[float] = []
         self._participants: set[str] = set()
-        self._totals: Counter[str] = Counter()
-        self._sessions_by: dict[str, Counter[str]] = defaultdict(Counter)
+        self._kinds: Counter[_Kind] = Counter()
         self._sources: Counter[Sources] = Counter()
         self._replies: Counter[str] = Counter()
 
@@ -63,37 +73,32 @@ class Card:
         return self._sources.total()
 
     def add(self, entry: Entry) -> None:
-        stored, turns, by = entry.session.stored, entry.turns, self._sessions_by
+        stored, turns = entry.session.stored, entry.turns
         setup = stored.setup
         self.sessions += 1
         self.turns += len(turns)
         self._days[1:] = [stored.started] * (1 if self._days else 2)
         if setup.participant:
             self._participants.add(setup.participant)
-        self._totals["simulated"] += setup.simulated
-        self._totals["redacted"] += stored.redacted
-        if self.splits:
-            by["Split"][entry.split] += 1
-        if setup.study:
-            by["Study"][setup.study] += 1
-        condition = setup.condition
-        by["Condition at the start"][f"{condition.name}, noise {condition.noise:g}"] += 1
-        speakers, domains, outcome = set(), set(), None
-        for turn, labels in zip(turns, entry.labels, strict=True):
+        self._simulated += setup.simulated
+        self._redacted += stored.redacted
+        for labels in entry.labels:
             if labels:
                 self._sources[labels.sources] += 1
-            if turn.number > 1:
-                speakers.add(speaker(turn))
-                self._replies[system_source(turn)] += 1
-            if turn.domain:
-                domains.add(turn.domain)
-            if turn.outcome and turn.serial not in stored.undone:
-                outcome = turn.outcome
-        for name in speakers:
-            by["System"][name] += 1
-        for name in domains:
-            by["Domain"][name] += 1
-        by["Last outcome"][outcome_name(outcome) if outcome else UNFINISHED] += 1
+        speakers = [speaker(turn) for turn in turns if turn.number > 1]
+        self._replies["wizard"] += (by_wizards := speakers.count(WIZARD))
+        self._replies["prediction"] += len(speakers) - by_wizards
+        ends = [t.outcome for t in turns if t.outcome and t.serial not in stored.undone]
+        self._kinds[
+            _Kind(
+                (entry.split,),
+                (setup.study,),
+                (f"{setup.condition.name}, noise {setup.condition.noise:g}",),
+                frozenset(speakers),
+                frozenset([turn.domain for turn in turns]),
+                (outcome_name(ends[-1]) if ends else UNFINISHED,),
+            )
+        ] += 1
 
     def text(self) -> str:
         return "\n\n".join(self._parts()) + "\n"
@@ -108,8 +113,8 @@ class Card:
             ("What", "Count"),
             [
                 ("Sessions", self.sessions),
-                ("Sessions with a simulated user", self._totals["simulated"]),
-                ("Sessions with redacted text", self._totals["redacted"]),
+                ("Sessions with a simulated user", self._simulated),
+                ("Sessions with redacted text", self._redacted),
                 ("Study participants", len(self._participants)),
                 ("System turns", self.turns),
                 ("User turns with words", self.user_turns),
@@ -117,10 +122,15 @@ class Card:
         )
         yield self._choice()
         yield "## Conditions"
-        for title, counts in sorted(self._sessions_by.items()):
+        by: dict[str, Counter[str]] = {field: Counter() for field in _Kind._fields}
+        for kind, number in self._kinds.items():
+            for counts, names in zip(by.values(), kind, strict=True):
+                counts.update(dict.fromkeys(filter(None, names), number))
+        for title, counts in by.items():
             ranked = sorted(counts.items(), key=lambda each: (-each[1], each[0]))
             rest = [("others", sum(n for _, n in ranked[_MOST_ROWS:]))] * (len(ranked) > _MOST_ROWS)
-            yield _table((title, "Sessions"), ranked[:_MOST_ROWS] + rest)
+            if ranked:
+                yield _table((title.capitalize(), "Sessions"), ranked[:_MOST_ROWS] + rest)
         yield "## Label sources"
         rows = [(field, *(self._labelled(field, each) for each in SOURCES)) for field in FIELDS]
         replies = ("system act", *(self._replies[source] for source in SOURCES))

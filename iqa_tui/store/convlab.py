@@ -18,6 +18,7 @@ from iqa_tui.store.labels import Labels, system_source
 
 _SAMPLE = 10
 _KINDS = ("categorical", "non-categorical", "binary")
+_QUESTIONS = frozenset({Act.ASK, Act.EXPLICIT_CONFIRM, Act.IMPLICIT_CONFIRM_ASK})
 _INTENTS: dict[str, str] = {UserAct.YES: "affirm", UserAct.NO: "negate", UserAct.THANKS: "thank"}
 """User acts for which ConvLab's data sets have a name of their own."""
 
@@ -53,7 +54,7 @@ class _Dataset:
     def __init__(self, name: str) -> None:
         self.name = name
         self._numbers: Counter[str] = Counter()
-        self._slots: dict[str, dict[str, None]] = defaultdict(dict)
+        self._slots: dict[str, dict[str, str]] = defaultdict(dict)
         self._speakers: dict[tuple[str, str, str, str], set[str]] = defaultdict(set)
         self._domains: dict[str, None] = {}
 
@@ -80,7 +81,7 @@ class _Dataset:
             "data_split": split,
             "dialogue_id": f"{self.name}-{split}-{number}",
             "original_id": entry.session.id,
-            "domains": list(self._domains),
+            "domains": list(filter(None, self._domains)),
             "goal": goal,
             "finished": any(turn.outcome for turn in entry.turns),
             "turns": turns,
@@ -89,6 +90,8 @@ class _Dataset:
     def ontology(self) -> Json:
         acts: dict[str, list[str]] = {kind: [] for kind in _KINDS}
         for (kind, intent, domain, slot), speakers in sorted(self._speakers.items()):
+            if domain:
+                self._declare(domain, {slot: ""} if slot else {})
             who = {speaker: speaker in speakers for speaker in ("user", "system")}
             acts[kind].append(str(who | {"intent": intent, "domain": domain, "slot": slot}))
         return {
@@ -110,18 +113,15 @@ class _Dataset:
             "dialogue_acts": acts,
         }
 
-    def _declare(self, domain: str, slots: Iterable[str]) -> None:
+    def _declare(self, domain: str, slots: dict[str, str]) -> None:
         self._domains[domain] = None
-        known = self._slots[domain]
-        for slot in slots:
-            known[slot] = None
+        self._slots[domain].update(slots)
 
     def _act(
         self, acts: Json, speaker: str, intent: str, domain: str = "", slot: str = "", **value: Any
     ) -> None:
         kind = "non-categorical" if value else "binary"
-        if domain:
-            self._declare(domain, [slot] if slot else [])
+        self._domains[domain] = None
         self._speakers[kind, intent, domain, slot].add(speaker)
         acts[kind].append({"intent": intent, "domain": domain, "slot": slot, **value})
 
@@ -158,8 +158,8 @@ class _Dataset:
 
     def _system(self, turn: Turn, index: int) -> Json:
         decision, domain, acts = turn.decision, turn.domain or "", _no_acts()
-        search, named = turn.search, decision.confirms
-        value = search.wanted.get(named) if search and named else None
+        named = decision.confirms
+        value = search.wanted.get(named) if named and (search := turn.search) else None
         if decision.act is Act.SUGGEST and decision.offers:
             value = decision.offers[0]
         if domain and named and value:
@@ -168,7 +168,7 @@ class _Dataset:
             self._act(acts, "system", "confirm", domain, named, value=value, **span)
         if domain and decision.asks:
             self._act(acts, "system", "request", domain, decision.asks)
-        if decision.act not in (Act.ASK, Act.EXPLICIT_CONFIRM, Act.IMPLICIT_CONFIRM_ASK):
+        if decision.act not in _QUESTIONS:
             intent = "offer" if decision.act is Act.PRESENT else decision.act.value
             self._act(acts, "system", intent, domain)
         return {

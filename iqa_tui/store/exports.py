@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 from msgspec.structs import replace
 
-from iqa_tui.dialogue.turn import Turn
 from iqa_tui.errors import IqaError, unknown
 from iqa_tui.files import writing
 from iqa_tui.store import archive
 from iqa_tui.store.card import Card, Entry
 from iqa_tui.store.convlab import write_convlab
 from iqa_tui.store.filters import Filter
+from iqa_tui.store.labels import labels_of
+from iqa_tui.store.lean import DECODERS
 from iqa_tui.store.log import Log
 from iqa_tui.store.splits import SHARES, Splits
 from iqa_tui.store.spreadsheets import write_csv
@@ -45,27 +45,6 @@ class Plan(Struct, frozen=True, kw_only=True):
     predictions: bool = True
     """In a corpus, also write the labels that nobody checked."""
     force: bool = False
-
-
-class _Noise(Struct, gc=False):
-    noise: float
-
-
-def _lean(*skipped: str) -> msgspec.json.Decoder[Turn]:
-    """A decoder of turns that passes over these fields, and checks no condition."""
-    fields: list[Any] = [("condition", _Noise), *((name, Raw, None) for name in skipped)]
-    return msgspec.json.Decoder(
-        msgspec.defstruct("LeanTurn", fields, bases=(Turn,), frozen=True, kw_only=True)
-    )
-
-
-_UNREAD = ("memories", "leaders", "shared", "versions", "reward_if_presented")
-_DECODERS = {
-    "jsonl": _lean(*_UNREAD, "items", "counts", "timings", "decision", "question", "reward"),
-    "corpus": _lean(*_UNREAD, "items", "counts", "timings", "decision", "reward"),
-    "convlab": _lean(*_UNREAD, "counts", "timings", "reward"),
-    "csv": _lean(*_UNREAD, "items", "counts"),
-}
 
 
 def card_path(form: str, out: Path) -> Path:
@@ -133,11 +112,13 @@ def _entries(
     log: Log, card: Card, plan: Plan, report: Callable[[str, float], None] | None
 ) -> Iterator[Entry]:
     needs_words = card.form in ("corpus", "convlab")
-    for session in usable_sessions(log, card.chosen, report, _DECODERS[card.form]):
+    for session in usable_sessions(log, card.chosen, report, DECODERS[card.form]):
         split = card.splits[session.group] if card.splits else ""
         if plan.split in (None, split):
-            turns = session.turns
-            entry = Entry(session, split, turns, [session.labels(turn) for turn in turns])
+            turns, corrections = session.turns, session.review.corrections
+            simulated = session.setup.simulated
+            labels = [labels_of(t, corrections.get(t.serial), simulated=simulated) for t in turns]
+            entry = Entry(session, split, turns, labels)
             if not needs_words or any(entry.labels):
                 card.add(entry)
                 yield entry

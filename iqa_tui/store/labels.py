@@ -34,6 +34,9 @@ class Labels(Struct, frozen=True, gc=False):
     sources: Sources
 
 
+_UNCHECKED = Sources()
+
+
 def labels_of(
     turn: Turn, correction: Correction | None = None, *, simulated: bool = False
 ) -> Labels | None:
@@ -52,7 +55,7 @@ def labels_of(
     hypothesis = understanding.of(domain)
     intent, slots = (hypothesis.intent, hypothesis.spans) if hypothesis else (None, ())
     picked = turn.move is not None and turn.move.act is UserAct.PICK
-    act = UserAct.PICK.value if picked else understanding.act
+    act = str(UserAct.PICK) if picked else understanding.act
     if turn.corrected_slots and domain == turn.domain and (amended := _amended(turn, slots)):
         slots, sources["slots"] = amended, "wizard"
     if correction is not None:
@@ -62,7 +65,7 @@ def labels_of(
             act, sources["act"] = correction.act, "correction"
         if correction.slots is not None:
             slots, sources["slots"] = correction.slots, "correction"
-    return Labels(domain, intent, act, slots, Sources(**sources))
+    return Labels(domain, intent, act, slots, Sources(**sources) if sources else _UNCHECKED)
 
 
 def system_source(turn: Turn) -> Source:

@@ -2,10 +2,11 @@
 
 import csv
 import re
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 
 from iqa_tui.dialogue.state import Status
@@ -24,7 +25,6 @@ Row = tuple[object, ...]
 
 # A spreadsheet set to split at semicolons starts a new cell after each, whatever the quotes say.
 _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[-=+@＝＋－＠])""")
-_SIGN = re.compile(r"[-=+@＝＋－＠]")
 
 
 def cell(text: str | None) -> str | None:
@@ -33,7 +33,12 @@ def cell(text: str | None) -> str | None:
         return text
     if not text.isprintable():
         text = printable(text)
-    return _FORMULA.sub("'", text) if _SIGN.search(text) else text
+    # The search is slow, and most texts plainly cannot need it.
+    return text if text[0].isalnum() and ";" not in text else _FORMULA.sub("'", text)
+
+
+_name = lru_cache(maxsize=1024)(cell)
+"""`cell`, for short texts that recur."""
 
 
 def write_csv(
@@ -74,40 +79,37 @@ def write_csv(
 
 def _turns(entry: Entry, in_trial: dict[int, TrialTurn]) -> Iterator[Row]:
     stored = entry.session.stored
-    participant = cell(stored.setup.participant)
+    participant = _name(stored.setup.participant)
     for turn, labels in zip(entry.turns, entry.labels, strict=True):
-        extra, search, decision = in_trial.get(turn.serial), turn.search, turn.decision
-        thought = turn.timings.get("wizard")
+        extra, decision, advice = in_trial.get(turn.serial), turn.decision, turn.advice
+        search, thought = turn.search, turn.timings.get("wizard")
         yield (
-            *(stored.id, participant, turn.serial, turn.number),
-            *(int(turn.serial in stored.undone), round(turn.at - stored.started, 3)),
-            *_speech(turn.utterance, turn.condition.noise),
-            extra and int(extra.copied),
+            stored.id, participant, turn.serial, turn.number, int(turn.serial in stored.undone),
+            f"{turn.at - stored.started:.3f}",
+            *_speech(turn.utterance, turn.condition.noise), extra and int(extra.copied),
             *_labels(turn, labels),
-            cell(turn.domain),
-            search and len(search.unconfirmed),
-            search and len(search.having(Status.CONFIRMED)),
-            *(turn.hits, cell(speaker(turn)), extra and cell(extra.wizard)),
-            *(decision.act, cell(decision.asks), cell(decision.confirms)),
-            *((turn.advice.act, int(turn.advice_shown)) if turn.advice else (None, None)),
-            *(cell(turn.text), len(decision.rows), thought and round(thought / 1000, 3)),
-            *(extra and extra.waited, turn.reward.total),
-            turn.outcome and outcome_name(turn.outcome),
-        )
+            _name(turn.domain), search and len(search.unconfirmed),
+            search and len(search.having(Status.CONFIRMED)), turn.hits,
+            _name(speaker(turn)), extra and _name(extra.wizard),
+            decision.act, _name(decision.asks), _name(decision.confirms),
+            advice and advice.act, advice and int(turn.advice_shown),
+            cell(turn.text), len(decision.rows), thought and round(thought / 1000, 3),
+            extra and extra.waited, turn.reward.total, turn.outcome and outcome_name(turn.outcome),
+        )  # fmt: skip
 
 
 def _speech(utterance: Utterance | None, noise: float) -> Row:
     if utterance is None:
         return (None, None, None, None, noise, None, None)
-    return (
-        *(cell(utterance.said), cell(utterance.heard), utterance.values, _misheard(utterance)),
-        *(noise, int(utterance.forced), int(utterance.completed)),
-    )
+    said = cell(utterance.said)
+    heard = said if utterance.heard == utterance.said else cell(utterance.heard)
+    forced, completed = int(utterance.forced), int(utterance.completed)
+    return (said, heard, utterance.values, _misheard(utterance), noise, forced, completed)
 
 
 def _misheard(utterance: Utterance) -> int:
     """Values alone: a dropped word is an error of another kind."""
-    return sum([bool(error.heard) for error in utterance.errors])
+    return sum([bool(error.heard) for error in utterance.errors]) if utterance.errors else 0
 
 
 def _labels(turn: Turn, labels: Labels | None) -> Row:
@@ -119,10 +121,10 @@ def _labels(turn: Turn, labels: Labels | None) -> Row:
         for span in labels.slots
     ]
     return (
-        *(cell(labels.domain), sources.domain, cell(labels.intent), sources.intent),
-        *(cell(labels.act), sources.act, cell("|".join(pairs)), sources.slots),
-        *(cell(turn.understanding.domain), turn.understanding.margin),
-    )
+        _name(labels.domain), sources.domain, _name(labels.intent), sources.intent,
+        _name(labels.act), sources.act, cell("|".join(pairs)), sources.slots,
+        _name(turn.understanding.domain), f"{turn.understanding.margin:.4f}",
+    )  # fmt: skip
 
 
 def _dialogue(entry: Entry, trial: Trial | None) -> Row:
@@ -133,21 +135,21 @@ def _dialogue(entry: Entry, trial: Trial | None) -> Row:
     outcomes = [turn.outcome for turn in turns if turn.outcome]
     last, task = outcomes[-1] if outcomes else None, stored.turns[0].task
     return (
-        *(stored.id, cell(setup.participant), cell(setup.study)),
-        *((cell(trial.condition), trial.task, trial.card) if trial else (None, None, None)),
-        *(entry.split, _time(stored.started)),
-        *(round(turns[-1].at - stored.started, 3) if turns else 0, int(setup.simulated)),
+        stored.id, _name(setup.participant), _name(setup.study),
+        trial and _name(trial.condition), trial and trial.task, trial and trial.card,
+        entry.split, _time(stored.started), f"{turns[-1].at - stored.started if turns else 0:.3f}",
+        int(setup.simulated),
         _several([speaker(turn) for turn in turns if turn.number > 1] or [setup.policy]),
-        *(cell(condition.name), condition.noise, condition.turn_penalty, condition.item_penalty),
-        *(setup.seed, _several([turn.domain for turn in turns if turn.domain])),
-        *(task and cell(task.card), len(turns), sum([len(turn.decision.rows) for turn in turns])),
-        *(sum([each.values for each in spoken]), sum(map(_misheard, spoken)), len(outcomes)),
+        _name(condition.name), condition.noise, condition.turn_penalty, condition.item_penalty,
+        setup.seed, _several([turn.domain for turn in turns if turn.domain]),
+        task and cell(task.card), len(turns), sum([len(turn.decision.rows) for turn in turns]),
+        sum([each.values for each in spoken]), sum(map(_misheard, spoken)), len(outcomes),
         outcome_name(last) if last else UNFINISHED,
         None if last is None or last.success is None else int(last.success),
-        *(last and last.reward.total, cell(setup.branched_from)),
-        *(int(review.excluded), int(stored.redacted), _several(review.tags)),
+        last and last.reward.total, cell(setup.branched_from),
+        int(review.excluded), int(stored.redacted), _several(review.tags),
         _several([note.text for note in review.notes]),
-    )
+    )  # fmt: skip
 
 
 def _rating(rating: Rating) -> Row:
@@ -162,4 +164,4 @@ def _several(names: Iterable[str]) -> str | None:
 
 
 def _time(seconds: float) -> str:
-    return datetime.fromtimestamp(int(seconds), UTC).isoformat().replace("+00:00", "Z")
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
