@@ -53,7 +53,9 @@ class Server:
         self._strangers = Allowance(10, 100)
         self._closing = False
         self._last_fault = ""
-        self._files = {each.name: each.read_bytes() for each in _PAGE.iterdir()}
+        self._files = {
+            each.name: each.read_bytes() for each in _PAGE.iterdir() if each.suffix in _TYPES
+        }
 
         self.app = web.Application(middlewares=[self._guard], client_max_size=MAX_BODY)
         self.app.add_routes(
