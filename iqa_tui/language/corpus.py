@@ -1,7 +1,6 @@
 """The corpus format: JSON Lines, one dialogue a line, user turns only."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -36,6 +35,17 @@ class Turn(Struct, frozen=True, omit_defaults=True):
     slots: tuple[SlotLabel, ...] | None = None
     asks: str | None = None
     confirms: str | None = None
+
+    def spans(self) -> list[tuple[int, int, str]]:
+        """Start, end and slot of the labels that have a place. Of two that overlap, the longer."""
+        placed = [
+            (s.start, s.end, s.slot) for s in self.slots or () if s.start is not None and s.end
+        ]
+        kept: list[tuple[int, int, str]] = []
+        for span in sorted(placed, key=lambda span: span[0] - span[1]):
+            if all(span[1] <= start or end <= span[0] for start, end, _ in kept):
+                kept.append(span)
+        return sorted(kept)
 
 
 class Dialogue(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -107,7 +117,6 @@ def _decode(line: str, labels: bool) -> Dialogue:
 
 
 def _check_spans(turn: Turn, field: str) -> None:
-    placed = []
     for index, label in enumerate(turn.slots or ()):
         name = f"`{field}[{index}]`"
         if label.start is None and label.end is None:
@@ -119,7 +128,3 @@ def _check_spans(turn: Turn, field: str) -> None:
                 f"{name} runs from {label.start} to {label.end}, "
                 f"which is no span of a text of {len(turn.text)} characters"
             )
-        placed.append((label.start, label.end, name))
-    for (_, end, first), (start, _, second) in pairwise(sorted(placed)):
-        if start < end:
-            raise ValueError(f"{first} and {second} overlap, and a word can fill only one slot")

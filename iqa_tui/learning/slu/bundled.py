@@ -19,7 +19,7 @@ from iqa_tui.language.grounding import Question, ground
 from iqa_tui.language.model import General, Model
 from iqa_tui.language.signals import SIGNALS
 from iqa_tui.language.utterance import hear
-from iqa_tui.language.words import token_features, tokens, turn_features, words
+from iqa_tui.language.words import masked, token_features, tokens, turn_features, words
 from iqa_tui.learning.slu import templates
 from iqa_tui.learning.slu.scenes import scene_lists
 from iqa_tui.learning.slu.sessions import SessionWriter
@@ -125,7 +125,7 @@ def fit_general(sources: Sources, dialogues: Sequence[Dialogue]) -> General:
         (word, turn.domain)
         for turn in turns
         if turn.domain in sources.domains
-        for word in words(_without_values(turn))
+        for word in words(masked(turn.text, [span[:2] for span in turn.spans()]))
     }
     spread = Counter(word for word, _ in seen)
     telling = {
@@ -148,10 +148,3 @@ def fit_general(sources: Sources, dialogues: Sequence[Dialogue]) -> General:
                 right.append(turn.domain == name)
     fitted = LogisticRegression(max_iter=500).fit(rows, right)
     return General(general.common, fitted.coef_[0].round(4).tolist(), float(fitted.intercept_[0]))
-
-
-def _without_values(turn: Turn) -> str:
-    text = turn.text
-    for label in reversed(turn.slots or ()):
-        text = f"{text[: label.start]} {text[label.end :]}"
-    return text

@@ -34,16 +34,15 @@ class Weights(NamedTuple):
 
 def example_of(turn: Turn, mentions: Sequence[Mention] = ()) -> Example | None:
     """None unless we can tell where each of the turn's slots is."""
-    text, spans = turn.text[:MAX_CHARACTERS], []
+    text, spans = turn.text[:MAX_CHARACTERS], turn.spans()
     if turn.slots is None or not tokens(text):
         return None
     for label in turn.slots:
-        if label.start is not None and label.end is not None:
-            spans.append((label.start, label.end, label.slot))
-        elif label.value and (start := text.lower().find(label.value.lower())) >= 0:
-            spans.append((start, start + len(label.value), label.slot))
-        else:
-            return None
+        if label.start is None:
+            start = text.lower().find(label.value.lower()) if label.value else -1
+            if start < 0:
+                return None
+            spans.append((start, start + len(label.value or ""), label.slot))
     return Example(text, tuple(spans), mentions)
 
 

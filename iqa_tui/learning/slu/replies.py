@@ -37,8 +37,7 @@ def fit_replies(turns: Sequence[Turn]) -> Replies | None:
 
 
 def _masked(turn: Turn) -> str:
-    extents = [(s.start, s.end) for s in turn.slots or () if s.start is not None and s.end]
-    return masked(turn.text, extents)[:MAX_CHARACTERS]
+    return masked(turn.text, [span[:2] for span in turn.spans()])[:MAX_CHARACTERS]
 
 
 def _stock(turns: Sequence[Turn]) -> dict[str, str]:
