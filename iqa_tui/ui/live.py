@@ -54,6 +54,7 @@ class LiveApp(StageApp):
 
     def _loaded(self) -> None:
         self.ready = True
+        self.warn_of_old_rows(self.seat.lab.domains.values())
         while self._waiting:
             self.do(self._waiting.pop(0))
         self.redraw()

@@ -10,6 +10,7 @@ from textual.binding import Binding
 from textual.widget import Widget
 
 from iqa_tui.dialogue.turn import Turn
+from iqa_tui.text import printable
 from iqa_tui.ui.base import LabApp
 from iqa_tui.ui.board import Board
 from iqa_tui.ui.keybar import KeyBar
@@ -18,6 +19,7 @@ from iqa_tui.ui.theme import Piece, line
 from iqa_tui.ui.transcript import Transcript
 
 if TYPE_CHECKING:
+    from iqa_tui.catalogue.domain import Domain
     from iqa_tui.ui.dialogs.menu import Options
 
 
@@ -52,6 +54,10 @@ class StageApp(LabApp):
             state = ("LOG FAILED", "bold reverse $error")
         topic = (turn.topic, "$accent") if turn.topic else ""
         self.status.show([*left, topic], [*extra, f"turn {turn.number}", state])
+
+    def warn_of_old_rows(self, domains: Iterable[Domain]) -> None:
+        for notice in filter(None, (domain.notice for domain in domains)):
+            self.notify(printable(notice), severity="warning", markup=False, timeout=15)
 
     def choose(
         self,

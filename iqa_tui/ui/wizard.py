@@ -22,6 +22,7 @@ class WizardApp(DeskApp):
         self.transcript.as_heard = not self.both
 
     def on_mount(self) -> None:
+        self.warn_of_old_rows(self.domains.values())
         self.redraw()
 
     def send_reply(self, decision: Decision, text: str, advised: bool) -> None:
