@@ -67,7 +67,7 @@ class Browser(ReviewScreen):
         Binding("escape", "clear", "clear", False, tooltip="Clear the search, then the filters"),
         Binding("f5", "refresh", "refresh", False, tooltip="Look for newly logged sessions"),
         Binding("down", "leave_search", show=False),
-        Binding("q", "app.quit", show=False),
+        Binding("q", "app.quit", "quit"),
         *REVIEW_KEYS,
     ]
 

@@ -31,8 +31,8 @@ _CONTEXT = 6
 class Labeller(ReviewScreen):
     INTRODUCTION = (
         "Label the words as they were heard, since that is all that understanding gets. A change "
-        "marks only its own label as checked; Enter marks all four. Choosing another domain brings "
-        "in that domain's guess at intent and slots. The prediction stays in the log."
+        "marks that label as checked, and with an intent or a slot the domain too; Enter marks all "
+        "four. Another domain brings its own guess at intent and slots. The prediction is kept."
     )
     AUTO_FOCUS = ""
     DEFAULT_CSS = """

@@ -29,6 +29,7 @@ T = TypeVar("T")
 _LONGEST_TAG = 40
 
 REVIEW_KEYS = [
+    Binding("f1", "app.help", "help"),
     Binding("n", "note", "note", tooltip="Add a note"),
     Binding("t", "tag", "tag", tooltip="Put a tag on the session, or take one off"),
     Binding("x", "exclude", "exclude", tooltip="Keep the session out of training, or undo that"),

@@ -25,9 +25,9 @@ _LOOKS = {"success": _GOOD, "picked": _GOOD, "presented": _GOOD, UNFINISHED: ("Â
 
 
 def _columns(width: int, *cells: Piece) -> Content:
-    """Started, who, policy, domain, turns, outcome, reward, and the rest."""
+    """Started, who, policy, domain, turns, reward, outcome, and the rest."""
     roomy = width >= _ROOMY
-    widths = (16, 10, 18, 12, 5, 12, 6) if roomy else (11, 9, 11, 11, 5, 1, 6)
+    widths = (16, 10, 18, 12, 5, 6, 12) if roomy else (11, 9, 11, 11, 5, 6, 1)
     fitted = [fit(cell, each) for cell, each in zip(cells, widths, strict=False)]
     return fit(line(" ", line(" ").join([*fitted, line(cells[-1])])), width)
 
@@ -46,8 +46,8 @@ def _row(summary: Summary, width: int) -> Content:
         summary.policy,
         (summary.domain or "", "$accent"),
         f"{summary.turns:>5}",
-        (f"{sign} {outcome.replace('_', ' ')}" if roomy else sign, style),
         f"{'' if summary.reward is None else number(round(summary.reward)):>6}",
+        (f"{sign} {outcome.replace('_', ' ')}" if roomy else sign, style),
         line(" ", *marks, (summary.opening or "", f"strike {MUTED}" if summary.excluded else "")),
     )
 
@@ -57,7 +57,7 @@ class Heading(Widget):
 
     def render(self) -> Content:
         outcome = "outcome" if self.size.width >= _ROOMY else ""
-        names = ("started", "who", "policy", "domain", "turns", outcome, "reward", " first words")
+        names = ("started", "who", "policy", "domain", "turns", "reward", outcome, " first words")
         return _columns(self.size.width, *names).stylize(MUTED)
 
 
