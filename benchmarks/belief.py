@@ -19,19 +19,22 @@ from benchmarks.figures import Figure
 from iqa_tui.catalogue.domain import Domain, load_domain, load_domains
 from iqa_tui.catalogue.importing.adding import add_domain
 from iqa_tui.catalogue.importing.source import Source
-from iqa_tui.dialogue.acts import Decision
+from iqa_tui.dialogue.acts import Decision, Value
 from iqa_tui.dialogue.objective import CONDITIONS, DEFAULT_CONDITION
 from iqa_tui.dialogue.turn import Setup
-from iqa_tui.learning.catalogue_evaluation import Trial, run_on_catalogue
+from iqa_tui.learning.catalogue_evaluation import Trial, run_on_catalogue, run_one
+from iqa_tui.learning.catalogue_tuning import TUNING, tune_cap
 from iqa_tui.learning.results import Result, summarise
 from iqa_tui.policy.belief import BeliefPolicy
 from iqa_tui.policy.protocols import View
+from iqa_tui.policy.registry import load_count_policy
 from iqa_tui.policy.threshold import HAND_CODED
 from iqa_tui.session.lab import Lab
 from iqa_tui.session.session import Session
 from iqa_tui.session.simulated import SimulatedSeat
 from iqa_tui.simulation.draws import Draw
 from iqa_tui.simulation.searches import World
+from iqa_tui.simulation.seeker import Seeker
 
 SETTINGS = [each for each in CONDITIONS.values() if each.database == "monotonic"]
 _POLICIES = ("belief", "hand_tuned", "rl_matched", "give_up")
@@ -40,7 +43,15 @@ SELECT Genre.Name AS genre, Artist.Name AS artist, Album.Title AS album, Track.N
 FROM Track JOIN Genre USING (GenreId) JOIN Album USING (AlbumId) JOIN Artist USING (ArtistId)
 ORDER BY TrackId
 """
-_KNOWN = {"genre": 0.9, "artist": 0.9, "album": 0.6, "title": 0.5}
+_TABLES = {
+    "chinook": ("chinook.sqlite", {"genre": 0.9, "artist": 0.9, "album": 0.6, "title": 0.5}),
+    "goodbooks": (
+        "goodbooks.csv",
+        {"authors": 0.85, "original_publication_year": 0.5, "average_rating": 0.3, "title": 0.5},
+    ),
+    "films": ("movies-2010s.json", {"genres": 0.9, "cast": 0.7, "year": 0.5, "title": 0.5}),
+}
+"""Each table's file, and its slots with the chance that a user knows them."""
 
 
 class _Timed(BeliefPolicy):
@@ -54,8 +65,18 @@ class _Timed(BeliefPolicy):
         return decision
 
 
+class _MisheardAtRandom(Seeker):
+    def hear(self, said: Value, luck: float, noise: float) -> Value:
+        if luck >= noise:
+            return said
+        column = self.domain.catalogue.column(said.slot)
+        other = int(luck / noise * (len(column.values) - 1))
+        return Value(said.slot, column.values[other + (other >= column.codes(said.value)[0])])
+
+
 def measure(data: Path | None, scale: int = 1) -> Iterator[Figure]:
     yield from decisions()
+    yield from map(_words_cost, load_domains().values())
     yield from large_table(100_000 * scale)
     if data:
         yield from simulation(data / "catalogues")
@@ -101,17 +122,9 @@ def simulation(tables: Path) -> Iterator[Figure]:
 
 
 def comparison(tables: Path) -> Iterator[Figure]:
-    added = (
-        add_domain(
-            Source(tables / "chinook.sqlite", query=_TRACKS),
-            "chinook",
-            slots=[*_KNOWN],
-            known=_KNOWN,
-        ),
-        add_domain(Source(tables / "goodbooks.csv"), "goodbooks"),
-        add_domain(Source(tables / "movies-2010s.json"), "films"),
-    )
-    for domain in (load_domain(folder) for folder, _ in added):
+    for table, (file, known) in _TABLES.items():
+        source = Source(tables / file, query=_TRACKS if table == "chinook" else None)
+        domain = load_domain(add_domain(source, table, slots=[*known], known=known)[0])
         runs = run_on_catalogue([(name, name) for name in _POLICIES], SETTINGS, Trial(domain))
         results = summarise(runs)
         _print_table(domain, results)
@@ -123,8 +136,31 @@ def comparison(tables: Path) -> Iterator[Figure]:
             yield Figure(
                 f"{domain.name}: mean gain over {rival}", -fmean(g.mean for g in gaps), "points"
             )
+        yield _words_cost(domain)
         if domain.name == "chinook":
+            yield _under_other_errors(domain)
             yield from _over_confirming(domain, [r for r in results if r.policy == "belief"])
+
+
+def _words_cost(domain: Domain) -> Figure:
+    run = run_one("belief", "belief", DEFAULT_CONDITION, Trial(domain, 500, words=True))
+    assert run.catalogue and (cost := run.catalogue.words_cost)
+    what = f"{domain.name}: reward that belief loses in words (±{cost.ci95[1] - cost.mean:.1f})"
+    return Figure(what, cost.mean, "points")
+
+
+def _under_other_errors(domain: Domain) -> Figure:
+    """Belief's model of the channel is right by construction. Here it is made wrong."""
+    world, draw, gains = World(domain, DEFAULT_CONDITION.user), Draw(500, 0), []
+    world.seeker = _MisheardAtRandom(domain, DEFAULT_CONDITION.user)
+    for each in SETTINGS:
+        rival = load_count_policy("rl_matched", each)
+        cap = tune_cap(world.play_counts(rival, each, TUNING), each)
+        theirs = world.play_counts(rival, each, draw).outcomes(each, cap)
+        ours = world.play("belief", BeliefPolicy(), each, draw).outcomes(each)
+        gains.append(ours.reward.mean() - theirs.reward.mean())
+    what = f"{domain.name}: mean gain over rl_matched, errors not sound-alikes"
+    return Figure(what, fmean(gains), "points")
 
 
 def _over_confirming(domain: Domain, beliefs: Sequence[Result]) -> Iterator[Figure]:
@@ -144,8 +180,7 @@ def _over_confirming(domain: Domain, beliefs: Sequence[Result]) -> Iterator[Figu
 
 def _print_table(domain: Domain, results: Sequence[Result]) -> None:
     lines = [
-        f"{domain.name}: {domain.catalogue.size:,} rows, "
-        + ", ".join(f"{name} {slot.known}" for name, slot in domain.settings.slots.items()),
+        f"{domain.name}: {domain.catalogue.size:,} rows",
         f"| Noise | Item | Turn | {' | '.join(f'`{name}`' for name in _POLICIES)} |",
         "|---" * (3 + len(_POLICIES)) + "|",
     ]

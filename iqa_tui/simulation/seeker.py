@@ -101,14 +101,14 @@ class Seeker:
         if asks is None:
             asks = next(filter(clues.__contains__, spare), None)
         if others and (known := [each for each in spare if each in clues and each != asks]):
-            values = (self._hear(clues[known[int(luck[1] * len(known))]], luck[3], noise),)
+            values = (self.hear(clues[known[int(luck[1] * len(known))]], luck[3], noise),)
         if asks is not None and (gives_asked or not values):
             if asks not in clues:
                 return Move(UserAct.NO_PREFERENCE, values)
-            values = (self._hear(clues[asks], luck[2], noise), *values)
+            values = (self.hear(clues[asks], luck[2], noise), *values)
         return Move(act, values)
 
-    def _hear(self, said: Value, luck: float, noise: float) -> Value:
+    def hear(self, said: Value, luck: float, noise: float) -> Value:
         if luck >= noise:
             return said
         return Value(
