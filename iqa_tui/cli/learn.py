@@ -86,12 +86,20 @@ def user(out: Path, force: bool, as_json: bool, chosen: Filter) -> None:
     f"By default `{_USUAL_RATING}`, or else every scale that follows a task.",
 )
 @click.option("--curve", is_flag=True, help="Let a list cost a power of its length.")
+@click.option(
+    "--success",
+    "worth",
+    type=float,
+    metavar="POINTS",
+    help="Assume that success adds this much to a rating, where hardly anyone failed.",
+)
 @click.option("--condition", metavar="NAME|FILE", help="Take every other term from this one.")
 @click.option("--user", metavar="PRESET|FILE", help="Put this user, and their noise, in it.")
 @_learner("condition (JSON)")
 def reward(
     names: tuple[str, ...],
     curve: bool,
+    worth: float | None,
     condition: str | None,
     user: str | None,
     out: Path,
@@ -106,7 +114,7 @@ def reward(
 
         questions = _questions(log, chosen, names)
         learned, findings = learn_reward(
-            log, chosen, questions, curve=curve, base=base, name=out.name
+            log, chosen, questions, curve=curve, worth=worth, base=base, name=out.name
         )
         draft.write_bytes(_document(learned))
     _show(findings, as_json, "Term", "{:.3f}")

@@ -57,7 +57,7 @@ class Regression:
         return float((linear - reach) / square), float((linear + reach) / square)
 
     def _unit(self, column: int) -> np.ndarray:
-        return np.where(np.arange(len(self.weights)) == column, 1.0, 0.0)
+        return np.eye(len(self.weights)).take(column, axis=0)
 
 
 class Tally:

@@ -177,8 +177,8 @@ def _notes(counts: _Counts, figures: dict[str, Finding]) -> list[str]:
         )
     if counts.without_task:
         notes.append(
-            "Without a task, a slot that never came up may have been known or not, which widens "
-            "the intervals of `knows`; and a misunderstood answer can pass for silence."
+            "Without a task, `knows` leans high, as only what is known gets volunteered. Its "
+            "intervals allow for that. A misunderstood answer can also pass for silence."
         )
     if len(settings := counts.noise_settings) > 1:
         notes.append(

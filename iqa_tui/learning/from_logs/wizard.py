@@ -6,12 +6,11 @@ from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from iqa_tui.boosting import require_lightgbm
 from iqa_tui.dialogue.acts import ACTIONS, Act, UserAct
 from iqa_tui.dialogue.dynamics import allowed
-from iqa_tui.dialogue.objective import Condition
+from iqa_tui.dialogue.objective import Condition, adjusted
 from iqa_tui.dialogue.state import Counts
 from iqa_tui.dialogue.turn import Turn
 from iqa_tui.errors import unknown
@@ -90,7 +89,7 @@ def learn_wizard(
     choices = [each._replace(state=fit_slots(each.state, slots)) for each in choices]
     booster = _train(choices)
     stored = PolicyFile(
-        condition=replace(conditions.most_common(1)[0][0], slots=slots),
+        condition=adjusted(conditions.most_common(1)[0][0], slots=slots),
         training=Training(
             "wizard",
             "cloned from wizards",
