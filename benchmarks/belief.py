@@ -16,16 +16,19 @@ from msgspec.structs import replace
 
 from benchmarks.catalogue import write_table
 from benchmarks.figures import Figure
+from iqa_tui.catalogue.belief import likeliest, posterior
 from iqa_tui.catalogue.domain import Domain, load_domain, load_domains
 from iqa_tui.catalogue.importing.adding import add_domain
 from iqa_tui.catalogue.importing.source import Source
-from iqa_tui.dialogue.acts import Decision, Value
+from iqa_tui.dialogue.acts import Act, Decision, Value
 from iqa_tui.dialogue.objective import CONDITIONS, DEFAULT_CONDITION
 from iqa_tui.dialogue.turn import Setup
 from iqa_tui.learning.catalogue_evaluation import Trial, run_on_catalogue, run_one
 from iqa_tui.learning.catalogue_tuning import TUNING, tune_cap
 from iqa_tui.learning.results import Result, summarise
-from iqa_tui.policy.belief import BeliefPolicy
+from iqa_tui.policy.belief import BeliefPolicy, best_list
+from iqa_tui.policy.belief_questions import Sample, questions
+from iqa_tui.policy.lifting import MAX_LIST
 from iqa_tui.policy.protocols import View
 from iqa_tui.policy.registry import load_count_policy
 from iqa_tui.policy.threshold import HAND_CODED
@@ -63,6 +66,25 @@ class _Timed(BeliefPolicy):
         decision = super().decide(view)
         self.times.append(1e3 * (time.process_time() - start))
         return decision
+
+
+class Greedy:
+    """Belief's probabilities and list, without its look-ahead.
+
+    It puts the most informative question while a perfect answer to it would pay for the turn.
+    """
+
+    def decide(self, view: View) -> Decision:
+        chances = posterior(view.domain, view.search, view.condition)
+        best = likeliest(chances, MAX_LIST)
+        length, worth = best_list(chances[best], view)
+        room = view.condition.total(100, view.turn, 1) - worth
+        for question in questions(view, Sample.of(chances)):
+            if question.known * room > view.condition.turn_penalty:
+                if question.agrees is None:
+                    return Decision(Act.ASK, asks=question.slot)
+                return Decision(Act.EXPLICIT_CONFIRM, confirms=question.slot)
+        return Decision(Act.PRESENT, rows=tuple(best[:length].tolist()))
 
 
 class _MisheardAtRandom(Seeker):
@@ -144,7 +166,8 @@ def comparison(tables: Path) -> Iterator[Figure]:
 
 def _words_cost(domain: Domain) -> Figure:
     run = run_one("belief", "belief", DEFAULT_CONDITION, Trial(domain, 500, words=True))
-    assert run.catalogue and (cost := run.catalogue.words_cost)
+    cost = run.catalogue and run.catalogue.words_cost
+    assert cost
     what = f"{domain.name}: reward that belief loses in words (±{cost.ci95[1] - cost.mean:.1f})"
     return Figure(what, cost.mean, "points")
 

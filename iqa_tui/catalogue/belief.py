@@ -154,7 +154,7 @@ def _origins(domain: Domain, heard: Evidence, noise: float) -> tuple[Ints, Float
     right = (1 - noise) * (1 - _SLIP) * (1 + heard.confidence) / 2
     stray = (_SLIP + (1 - right) * _STRAY) * max(len(meant), 1) / max(len(column.values), 1)
     if len(meant) != 1 or right > 1 - 2 * _SLIP:
-        return np.arange(meant.start, meant.stop), np.full(len(meant), right / stray)
+        return np.array(meant, np.int64), np.full(len(meant), right / stray)
     alike = sources(domain, heard.slot, column.values[meant[0]])
     codes = [meant[0], *(column.codes(other)[0] for other in alike)]
     chances = [right, *((1 - right) * chance for chance in alike.values())]

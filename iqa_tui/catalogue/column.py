@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from typing import Any
 
@@ -14,6 +14,11 @@ from numpy.typing import NDArray
 from iqa_tui.catalogue.arrays import Arrays, Ints, Strings, offsets, pack, runs
 from iqa_tui.catalogue.ranges import bounds, has_decimal_commas, number_in, spell
 from iqa_tui.catalogue.settings import SlotSettings
+
+PART = "…"
+"""Ends a part of a name, which stands for every value that has those words: "Harry Potter…"."""
+MAX_VALUES_FOR_PARTS = 50_000
+"""A part is found by reading every value, which must fit well within a turn."""
 
 _BLANKS = frozenset(
     {"", "-", "–", "—", "?", "n/a", "N/A", "NA", "null", "NULL", "\\N", "NaN", "nan"}
@@ -79,16 +84,27 @@ class Column:
         """The first row that has each code."""
         return self.code_rows[self.code_starts[:-1]]
 
-    def codes(self, value: str) -> range:
-        """The codes that a value stands for: none, one, or several for a range of numbers."""
+    def codes(self, value: str) -> Sequence[int]:
+        """The codes that a value stands for: none, one, or several for a range or a part."""
         if self.numbers is not None:
-            if (ends := bounds(value)) is None:
-                return range(0)
-            low, high = ends
-            return range(self.numbers.searchsorted(low), self.numbers.searchsorted(high, "right"))
+            return self.between(value)
         code = self.place(value)
-        found = code < len(self.values) and identity(self.values[code]) == identity(value)
-        return range(code, code + 1) if found else range(0)
+        if code < len(self.values) and identity(self.values[code]) == identity(value):
+            return range(code, code + 1)
+        return _having(self, value.removesuffix(PART)) if value.endswith(PART) else range(0)
+
+    def between(self, value: str) -> range:
+        """The codes of a number slot that a number or a range takes in."""
+        if self.numbers is None or (ends := bounds(value)) is None:
+            return range(0)
+        low, high = ends
+        return range(self.numbers.searchsorted(low), self.numbers.searchsorted(high, "right"))
+
+    @cached_property
+    def lines(self) -> tuple[str, Ints]:
+        """Every value's identity in one text, and where each starts."""
+        lines = [f"{identity(value)}\n" for value in self.values]
+        return "".join(lines), offsets(list(map(len, lines)))
 
     def place(self, text: str) -> int:
         """Where text would stand among the values of a text slot."""
@@ -97,7 +113,10 @@ class Column:
     def rows(self, value: str) -> Ints:
         """The sorted rows that have a value."""
         codes = self.codes(value)
-        rows = self.code_rows[self.code_starts[codes.start] : self.code_starts[codes.stop]]
+        if isinstance(codes, range):
+            rows = self.code_rows[self.code_starts[codes.start] : self.code_starts[codes.stop]]
+        else:
+            rows = self.code_rows[runs(self.code_starts, np.array(codes))]
         if len(codes) < 2:
             return rows
         having = np.zeros(len(self.row_starts) - 1, bool)
@@ -109,6 +128,17 @@ class Column:
         if len(rows) == len(self.row_starts) - 1 and (rows[1:] > rows[:-1]).all():
             return self.row_codes
         return self.row_codes[rows if self.simple else runs(self.row_starts, rows)]
+
+
+@lru_cache(maxsize=256)
+def _having(column: Column, words: str) -> Sequence[int]:
+    """The codes of the values that have these words in a row."""
+    if not words.strip():
+        return range(0)
+    text, starts = column.lines
+    found = re.finditer(rf"{re.escape(identity(words))}(?![^\W_])", text)
+    places = [at for each in found if not text[(at := each.start()) - 1].isalnum()]
+    return np.unique(starts.searchsorted(places, "right") - 1).tolist() or range(0)
 
 
 def encode_column(cells: Sequence[str], cell_of_row: Ints, slot: SlotSettings) -> Arrays:

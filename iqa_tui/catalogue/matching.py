@@ -1,19 +1,27 @@
 """Finding a catalogue's values in what people type."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
+from rapidfuzz import fuzz
 
+from iqa_tui.catalogue.column import MAX_VALUES_FOR_PARTS, PART, identity
 from iqa_tui.catalogue.lexicon import Lexicon, Slots, index_synonyms, index_values
 from iqa_tui.catalogue.lookup import Found, look_up
+from iqa_tui.catalogue.phrases import Sort
 from iqa_tui.catalogue.quantities import Quantities
 from iqa_tui.catalogue.sentence import Sentence, sentence
 from iqa_tui.catalogue.settings import Settings
 from iqa_tui.catalogue.suggestions import Suggestions
 from iqa_tui.catalogue.table import Catalogue
-from iqa_tui.catalogue.words import Use
+from iqa_tui.catalogue.words import WORD, Use
+
+_FAVOURITE = 0.8
+"""A shortened name that scores this much is nearly always meant for that one value."""
 
 
 class Mention(Struct, frozen=True):
@@ -43,6 +51,13 @@ def _capitalised_as_name(text: str, start: int, value: str) -> bool:
         return False
     opens_sentence = not text[:start].rstrip()[-1:].isalnum()
     return any(map(str.isupper, value[opens_sentence:].replace(" I ", " ")))
+
+
+def _as_spelt_in(value: str, typed: str) -> str:
+    """The words of a value that were typed, perhaps with a slip."""
+    spans, length = [each.span() for each in WORD.finditer(value)], len(WORD.findall(typed))
+    runs = [value[a:b] for (a, _), (_, b) in zip(spans, spans[length - 1 :], strict=False)]
+    return max(runs or [value], key=lambda run: fuzz.ratio(run.lower(), typed.lower()))
 
 
 class Matcher:
@@ -132,9 +147,31 @@ class Matcher:
             ordinary = ordinary and not _capitalised_as_name(text, start, value)
             mention = Mention(slots.names[slot], start, end, value, round(score, 3), ordinary)
             ranked.append((mention, column.counts.item(code)))
+        ranked += self._shared_parts(text, ranked)
         ranked += [(Mention(*each), 0) for each in self._quantities.find(text)]
         ranked.sort(key=lambda each: (-each[0].score, each[0].start - each[0].end, -each[1]))
         return tuple(mention for mention, _ in ranked)
+
+    def _shared_parts(
+        self, text: str, found: list[tuple[Mention, int]]
+    ) -> list[tuple[Mention, int]]:
+        """Words that are short for several names, with no clear favourite, stand for them all."""
+        rivals = defaultdict(list)
+        for mention, rows in sorted(found, key=lambda each: (-each[0].score, -each[1])):
+            rivals[mention.slot, mention.start, mention.end].append((mention, rows))
+        shared = []
+        for (best, rows), *others in rivals.values():
+            slot, rest = self._slots.names.index(best.slot), sum(each for _, each in others)
+            if (
+                best.score < _FAVOURITE
+                and rows < 2 * rest
+                and self._slots.sorts[slot] is not Sort.CATEGORY
+                and len(self._slots.columns[slot].values) <= MAX_VALUES_FOR_PARTS
+            ):
+                part = _as_spelt_in(best.value, text[best.start : best.end])
+                if any(identity(part) in identity(other.value) for other, _ in others):
+                    shared.append((replace(best, value=part + PART), rows + rest))
+        return shared
 
     def _candidates(self, said: Sentence) -> Found:
         found: Found = {}

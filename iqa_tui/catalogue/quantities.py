@@ -51,7 +51,7 @@ class Quantities:
         for slot, column in self._columns.items():
             for said in _said(text, column):
                 cue = self._cue(slot, text, said)
-                codes = column.codes(said.value)
+                codes = column.between(said.value)
                 rows = column.code_starts[codes.stop] - column.code_starts[codes.start]
                 # A range that keeps every row or none is on the wrong scale for this slot.
                 fits = 0 < rows < len(column.code_rows) and _on_scale(said.value, column)

@@ -92,16 +92,16 @@ class Catalogue:
         having = sorted((self._slots[slot].rows(value) for slot, value in wanted.items()), key=len)
         rows = having[0] if having else self._all
         for others in having[1:]:
-            rows = rows[self._among(rows, others)]
+            rows = rows[self.among(rows, others)]
         for slot, value in unwanted:
-            rows = rows[~self._among(rows, self._slots[slot].rows(value))]
+            rows = rows[~self.among(rows, self._slots[slot].rows(value))]
         return rows
 
     def hits(self, search: Search) -> Rows:
         """The rows that a search still allows."""
         rows = self.select(search.wanted, search.unwanted)
         if search.rejected:
-            rows = rows[~self._among(rows, np.sort(search.rejected))]
+            rows = rows[~self.among(rows, np.sort(search.rejected))]
         return rows
 
     def varies(self, slot: str, rows: Rows) -> bool:
@@ -120,7 +120,8 @@ class Catalogue:
         best = present[np.argsort(-counts[present], kind="stable")[:n]]
         return [column.values[code] for code in best.tolist()]
 
-    def _among(self, rows: Rows, others: Rows) -> NDArray[np.bool_]:
+    def among(self, rows: Ints, others: Rows) -> NDArray[np.bool_]:
+        """Whether each of these rows is one of the others."""
         if len(rows) * 20 < len(others):
             found: Ints = others.take(others.searchsorted(rows.astype(others.dtype)), mode="clip")
             return np.equal(found, rows)

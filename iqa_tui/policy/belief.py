@@ -35,7 +35,7 @@ class BeliefPolicy:
             reason = "nothing matches, and no sound-alike explains it"
             return replace(way_out, reason=reason, leaders=leaders)
 
-        length, worth = _best_list(chances[best], view)
+        length, worth = best_list(chances[best], view)
         rows = best[:length]
         held = f"{counted(length, 'row')}, with a {chances[rows].sum():.0%} chance of the goal"
         choice = Decision(
@@ -57,7 +57,7 @@ class BeliefPolicy:
         return replace(choice, values=values, gains=gains, leaders=leaders)
 
 
-def _best_list(chances: Floats, view: View) -> tuple[int, float]:
+def best_list(chances: Floats, view: View) -> tuple[int, float]:
     """How many of the likeliest rows to show, and the final reward to expect from that."""
     lengths = np.arange(1, len(chances) + 1)
     rewards = view.condition.total(100 * chances.cumsum(), view.turn, lengths)

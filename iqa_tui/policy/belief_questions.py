@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from iqa_tui.catalogue.arrays import Ints, runs
+from iqa_tui.catalogue.arrays import Ints
 from iqa_tui.catalogue.belief import Floats, cell_sizes, knowledge, thin
 from iqa_tui.catalogue.column import Column
 from iqa_tui.dialogue.state import MAX_TRIES, Finding, Slot, Status
@@ -94,12 +94,7 @@ def _answers(column: Column, rows: Ints) -> tuple[Ints, NDArray[np.float32] | fl
 
 def _confirming(view: View, name: str, sample: Sample) -> Question:
     column, rows = view.domain.catalogue.column(name), sample.rows
-    meant = column.codes(view.search.wanted[name])
-    codes = column.row_codes[rows if column.simple else runs(column.row_starts, rows)]
-    agrees = (codes >= meant.start) & (codes < meant.stop)
-    if not column.simple:
-        owners = np.repeat(np.arange(len(rows)), cell_sizes(column)[rows].astype(np.int64))
-        agrees = np.bincount(owners, agrees, len(rows)) > 0
+    agrees = view.domain.catalogue.among(rows, column.rows(view.search.wanted[name]))
     answers, yes = agrees.astype(np.int64), sample.weights @ agrees
     turns = 1 / max(1 - view.condition.user.ignores, 0.05)
     information = _entropy(answers, sample.weights)
