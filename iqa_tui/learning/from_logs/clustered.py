@@ -57,7 +57,9 @@ class Regression:
         return float((linear - reach) / square), float((linear + reach) / square)
 
     def _unit(self, column: int) -> np.ndarray:
-        return np.eye(len(self.weights)).take(column, axis=0)
+        unit = np.zeros(len(self.weights))
+        unit[column] = 1
+        return unit
 
 
 class Tally:

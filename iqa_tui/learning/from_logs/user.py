@@ -115,7 +115,10 @@ def learn_user(log: Log, chosen: Filter, name: str = "learned") -> tuple[UserMod
     values = {label: round(figure.value, 4) for label, figure in figures.items()}
     user = UserModel(
         name,
-        *(values[label] for label in (*_SPOKEN, "silent")),
+        asked=values["asked"],
+        other=values["other"],
+        two=values["two"],
+        silent=values["silent"],
         ignores=values.get("ignores", PAPER_USER.ignores),
         knows={label.removeprefix("knows "): values[label] for label in knows},
         noise=values.get("noise"),

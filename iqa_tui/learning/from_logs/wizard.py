@@ -61,7 +61,7 @@ def learn_wizard(
     names = {(t.session, t.serial): t.wizard for t in trial_turns(log, chosen.study) if t.wizard}
     if wizard is not None and wizard not in names.values():
         raise unknown("wizard", wizard, sorted(set(names.values())))
-    sample, choices = Sample(log, chosen, "clone a wizard"), []
+    sample, choices = Sample(log, chosen, "clone a wizard"), list[_Choice]()
     conditions: Counter[Condition] = Counter()
     passed: Counter[str] = Counter()
     for session in sample:
