@@ -1,6 +1,7 @@
 """A domain ready for dialogue: its settings, its rows and a matcher for their values."""
 
 import csv
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from iqa_tui.catalogue.snapshot import current_snapshot
 from iqa_tui.catalogue.table import Catalogue
 
 _DETAIL_WIDTH = 60
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +94,8 @@ def load_domain(folder: Path) -> Domain:
     if is_added(folder):
         snapshot, notice = current_snapshot(folder, settings)
         catalogue, lexicon = snapshot.catalogue, snapshot.lexicon
+        if notice:
+            _log.warning(notice)
     else:
         # A bundled table is small and clean, so it needs neither DuckDB nor a stored index.
         with (folder / settings.table).open(encoding="utf-8", newline="") as file:

@@ -1,17 +1,22 @@
 """Finding domains and reading their settings. Runs before the first paint, so without numpy."""
 
+import logging
 import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from iqa_tui.catalogue.index_header import is_current
 from iqa_tui.catalogue.settings import MAX_SLOTS, MIN_SLOTS, SETTINGS_FILE, Settings
 from iqa_tui.errors import IqaError, unknown
 from iqa_tui.files import read_document
 from iqa_tui.paths import CORPORA, home
+from iqa_tui.text import printable
 
 ADDED = "domains"
 """The folder of added domains, inside the data folder."""
+
+_log = logging.getLogger(__name__)
 
 
 def domain_folders() -> dict[str, Path]:
@@ -24,12 +29,34 @@ def domain_folders() -> dict[str, Path]:
 
 
 def find_domains(names: Sequence[str] = ()) -> dict[str, Path]:
-    """The folders of the named domains, or of all of them."""
+    """The folders of the named domains, or of all that can be used, each with a current index.
+
+    Indexing again happens here, so that its progress is seen before a screen covers the terminal.
+    """
+    if names:
+        return {name.lower(): _refreshed(_folder_of(name)) for name in names}
+    usable = {}
+    for name, folder in domain_folders().items():
+        try:
+            usable[name] = _refreshed(folder)
+        except IqaError as error:
+            _log.warning(printable(f"The domain {name!r} is left out. {error}"))
+    return usable
+
+
+def _folder_of(name: str) -> Path:
     folders = domain_folders()
-    for name in names:
-        if name.lower() not in folders:
-            raise unknown("domain", name, folders)
-    return {name.lower(): folders[name.lower()] for name in names} or folders
+    if name.lower() not in folders:
+        raise unknown("domain", name, folders)
+    return folders[name.lower()]
+
+
+def _refreshed(folder: Path) -> Path:
+    if is_added(folder) and not is_current(folder, settings := read_settings(folder)):
+        from iqa_tui.catalogue.snapshot import current_snapshot
+
+        current_snapshot(folder, settings)
+    return folder
 
 
 def is_added(folder: Path) -> bool:
@@ -38,7 +65,7 @@ def is_added(folder: Path) -> bool:
 
 def remove_domain(name: str) -> None:
     """Delete an added domain. Its table and its logged sessions stay."""
-    [folder] = find_domains([name]).values()
+    folder = _folder_of(name)
     if not is_added(folder):
         raise IqaError(f"{folder.name!r} is a bundled domain, and cannot be removed.")
     # Moved aside first, so that an interruption cannot leave half of it.

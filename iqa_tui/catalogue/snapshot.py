@@ -15,36 +15,27 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from msgspec import Struct
 
 from iqa_tui.catalogue.arrays import Arrays, nested, part
 from iqa_tui.catalogue.importing.source import Source
+from iqa_tui.catalogue.index_header import (
+    FORMAT,
+    PATTERN,
+    Header,
+    indexes_in,
+    read_header,
+    recipe_of,
+)
 from iqa_tui.catalogue.lexicon import Lexicon, Slots, index_values
 from iqa_tui.catalogue.settings import SETTINGS_FILE, Settings
 from iqa_tui.catalogue.table import Catalogue, Cells
 from iqa_tui.errors import IqaError
 from iqa_tui.files import writing
 
-FORMAT = 1
-INDEXING = 3
-"""Raise this when words or values are indexed differently, so that stored indexes are rebuilt."""
-
-_PATTERN = "table-*.index"
 _ALIGNMENT = 64
-_SLOW_ROWS = 50_000
+SLOW_ROWS = 20_000
 
 _log = logging.getLogger(__name__)
-
-
-class _Version(Struct):
-    format: int
-
-
-class _Header(_Version):
-    stamp: str | None
-    recipe: str
-    arrays: dict[str, tuple[str, int, int]]
-    """Each one's type, length, and offset from the end of the header."""
 
 
 class Snapshot(NamedTuple):
@@ -67,7 +58,7 @@ class Snapshot(NamedTuple):
         catalogue = Catalogue.build(columns, settings.slots)
         slots = Slots(catalogue, settings)
         lexicon = index_values(slots, lambda done: report("indexing values", 0.45 + 0.45 * done))
-        return cls(catalogue, lexicon, stamp, _recipe(settings))
+        return cls(catalogue, lexicon, stamp, recipe_of(settings))
 
     def save(self, folder: Path) -> Path:
         arrays = nested("table", self.catalogue.arrays) | nested("lexicon", self.lexicon.arrays)
@@ -75,8 +66,10 @@ class Snapshot(NamedTuple):
         for name, array in arrays.items():
             listed[name] = array.dtype.str, len(array), offset
             offset += array.nbytes + -array.nbytes % _ALIGNMENT
-        header = msgspec.json.encode(_Header(FORMAT, self.stamp, self.recipe, listed))
-        path = folder / _PATTERN.replace("*", hashlib.sha256(header).hexdigest()[:12])
+        header = msgspec.json.encode(
+            Header(FORMAT, self.stamp, self.recipe, listed, self.catalogue.columns)
+        )
+        path = folder / PATTERN.replace("*", hashlib.sha256(header).hexdigest()[:12])
         with writing(path, force=True) as draft, draft.open("wb") as file:
             file.write(header + b" " * (-(len(header) + 1) % _ALIGNMENT) + b"\n")
             for array in arrays.values():
@@ -89,16 +82,10 @@ class Snapshot(NamedTuple):
         """None if the file is damaged or gone."""
         try:
             with path.open("rb") as file:
-                line = file.readline(2**22)
-                if (found := msgspec.json.decode(line, type=_Version).format) > FORMAT:
-                    raise IqaError(
-                        f"{path} is a table index in format {found}, and this iqa-tui reads up "
-                        f"to {FORMAT}. Upgrade iqa-tui to open it."
-                    )
-                header = msgspec.json.decode(line, type=_Header)
+                header, start = read_header(file), file.tell()
                 mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             arrays: Arrays = {
-                name: np.frombuffer(mapped, kind, length, len(line) + offset)
+                name: np.frombuffer(mapped, kind, length, start + offset)
                 for name, (kind, length, offset) in header.arrays.items()
             }
             catalogue, lexicon = Catalogue(part("table", arrays)), Lexicon(part("lexicon", arrays))
@@ -107,43 +94,50 @@ class Snapshot(NamedTuple):
         return cls(catalogue, lexicon, header.stamp, header.recipe)
 
 
-def _recipe(settings: Settings) -> str:
-    slots = sorted((name, slot.kind, slot.separator) for name, slot in settings.slots.items())
-    return repr((INDEXING, settings.name_slot, slots))
-
-
 def prune(folder: Path, keep: str) -> None:
-    for path in folder.glob(_PATTERN):
+    for path in folder.glob(PATTERN):
         if path.name != keep:
             with suppress(OSError):  # Still mapped, on Windows: a later start removes it.
                 path.unlink()
+
+
+class _Progress:
+    """A logged line for each tenth of the work, if there are enough rows to make anyone wait."""
+
+    def __init__(self, name: str, rows: int) -> None:
+        self.name, self.rows, self._tenth = name, rows, -1
+
+    def __call__(self, stage: str, fraction: float) -> None:
+        if self.rows >= SLOW_ROWS and (tenth := int(10 * fraction)) > self._tenth:
+            self._tenth = tenth
+            _log.warning("Indexing %r again after a change: %d%%, %s", self.name, 10 * tenth, stage)
 
 
 def current_snapshot(folder: Path, settings: Settings) -> tuple[Snapshot, str | None]:
     """The snapshot for these settings, rebuilt if need be, and a notice if its rows are old."""
     source = Source.of(folder, settings)
     stamp = source.stamp()
-    paths = sorted(folder.glob(_PATTERN), key=lambda path: -path.stat().st_mtime_ns)
-    stored = next(filter(None, map(Snapshot.open, paths)), None)
+    stored = next(filter(None, map(Snapshot.open, indexes_in(folder))), None)
+    report = _Progress(folder.name, stored.catalogue.size if stored else 0)
     columns: Mapping[str, Cells] | None = None
     notice = None
     if stored is None or stored.stamp != stamp:
         try:
+            if stamp is not None:
+                report("reading the table", 0)
             columns = _read_again(source, stamp, folder, settings)
         except IqaError as error:
             if stored is None:
                 raise
             notice = f"{error} The domain {folder.name!r} keeps the rows that it had."
-            _log.warning(notice)
     if stored and columns is None:
         _check_columns(stored.catalogue.cells, folder, settings)
-        if stored.recipe == _recipe(settings):
+        if stored.recipe == recipe_of(settings):
             return stored, notice
         columns, stamp = stored.catalogue.cells, stored.stamp
     assert columns is not None
-    if (rows := len(columns[settings.name_slot].of_row)) > _SLOW_ROWS:
-        _log.warning("Indexing the %s rows of %r again, after a change.", f"{rows:,}", folder.name)
-    fresh = Snapshot.build(columns, settings, stamp)
+    report.rows = len(columns[settings.name_slot].of_row)
+    fresh = Snapshot.build(columns, settings, stamp, report)
     with suppress(OSError):  # A full or read-only folder costs only the time to index again.
         saved = fresh.save(folder)
         prune(folder, keep=saved.name)

@@ -85,6 +85,9 @@ def _moves(view: View, chances: Floats) -> list[tuple[float, Decision, float]]:
     for (check, other), gain in outlook.paired.items():
         move = Decision(Act.IMPLICIT_CONFIRM_ASK, near[other].slot, near[check].slot)
         moves.append((gain, move, 0.0))
+    if len(view.hits) == 1:
+        # Another question would be a check in disguise, and reads as if nothing had been heard.
+        moves = [each for each in moves if not each[1].asks]
     return sorted(moves, key=lambda each: -round(each[0], 2))
 
 

@@ -14,7 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from iqa_tui.catalogue.arrays import Strings, pack
+from iqa_tui.catalogue.column import split_cell
+from iqa_tui.catalogue.importing.dates import with_dates
 from iqa_tui.catalogue.importing.headings import heading_words, name_parts
+from iqa_tui.catalogue.ranges import number_in
 from iqa_tui.catalogue.table import Cells
 from iqa_tui.errors import IqaError
 from iqa_tui.text import printable
@@ -32,6 +35,7 @@ _INVISIBLE = re.compile("[\x00\u200b\ufeff]|\x1b\\[[\\d;]*m")
 _FOOTER = re.compile(
     r"(?:grand |sub ?)?totals?:?(?: [-\d$£€.,%]+)*|(?:source|notes?): .*|```", re.IGNORECASE
 )
+_NOTE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|text|string|units?:?", re.IGNORECASE)
 _WRITTEN_LIST = re.compile(r"""\[(?:['"{].*['"}])?\]""")
 
 
@@ -135,12 +139,29 @@ def gather(grid: Grid) -> Table:
         cells = [column.distinct[column.of_row[last]] for column in columns]
         # A spreadsheet's closing line of sums, or note, leaves some columns empty.
         used[last] = all(cells) or not _FOOTER.fullmatch(" ".join(filter(None, cells)))
+        first = int(used.argmax())
+        used[first] &= not _is_units(columns, first)
     if not used.any():
         raise IqaError("the table has no rows.")
     names = _names(header, columns)
-    named = {name: columns[place].keeping(used) for place, name in names.items()}
+    named = {name: with_dates(name, columns[place].keeping(used)) for place, name in names.items()}
     lists = frozenset(name for place, name in names.items() if gathered[place].has_lists)
     return Table(_full_name(named) | named, lists)
+
+
+def _is_units(columns: Sequence[Cells], row: int) -> bool:
+    """Whether a row has only units above columns of numbers, and perhaps notes in brackets."""
+    units = 0
+    for distinct, of_row in columns:
+        if not split_cell(cell := distinct[of_row[row]]):
+            continue
+        below = [distinct[code] for code in of_row[row + 1 : row + _HEADER_SEARCH].tolist()]
+        numbers = [number_in(each) is not None for each in below if split_cell(each)]
+        if 2 * sum(numbers) > len(numbers) and number_in(cell) is None:
+            units += 1
+        elif not _NOTE.fullmatch(cell):
+            return False
+    return units > 0
 
 
 def _full_name(columns: dict[str, Cells]) -> dict[str, Cells]:

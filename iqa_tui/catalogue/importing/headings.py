@@ -32,6 +32,7 @@ class Headings(Struct, frozen=True):
     things: tuple[str, ...]
     passed_over: dict[str, str]
     measures: str
+    dates: str
     roles: tuple[Role, ...]
 
 
