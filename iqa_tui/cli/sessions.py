@@ -58,7 +58,7 @@ def list_sessions(chosen: Filter, limit: int | None, as_json: bool) -> None:
     else:
         rows = [
             (
-                *(each.id[:8], local_time(each.started), each.participant or each.role),
+                *(each.id[:8], local_time(each.started), each.who),
                 *(each.policy, each.domain or "", each.turns, each.outcome or UNFINISHED),
                 "" if each.reward is None else f"{each.reward:.1f}",
                 "(excluded) " * each.excluded + (each.opening or "")[:40],

@@ -101,13 +101,19 @@ def study_lines(log: Log, chosen: Filter) -> Iterator[StudyLine | ParticipantLin
         )
 
 
+def trial_of(log: Log, stored: StoredSession) -> Trial | None:
+    if stored.setup.participant is None:
+        return None
+    return next(iter(select(log, Trial, "trials", "session = ?", stored.id)), None)
+
+
 def in_study(log: Log, stored: StoredSession) -> tuple[Trial | None, list[TrialTurn], list[Rating]]:
     """What a study adds to a session."""
     if stored.setup.participant is None:
         return None, [], []
     this = ("session = ?", stored.id)
     return (
-        next(iter(select(log, Trial, "trials", *this)), None),
+        trial_of(log, stored),
         select(log, TrialTurn, "trial_turns", *this),
         select(log, Rating, "ratings", *this),
     )

@@ -5,13 +5,19 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from iqa_tui.dialogue.objective import Condition
 from iqa_tui.dialogue.turn import Turn
+from iqa_tui.language import corpus
+from iqa_tui.store import archive
 from iqa_tui.store.filters import UNFINISHED, Filter
 from iqa_tui.store.labels import FIELDS, SOURCES, Labels, Sources
 from iqa_tui.store.splits import NAMES, Splits
 from iqa_tui.store.summaries import WIZARD, outcome_name, speaker
 from iqa_tui.store.usable import UsableSession
 from iqa_tui.text import printable
+
+FORMATS = {"jsonl": archive.FORMAT, "corpus": corpus.FORMAT, "convlab": 1, "csv": 1}
+"""The last two have no other place for a version than the card."""
 
 _MOST_ROWS = 20
 _OPTIONAL = {
@@ -72,7 +78,8 @@ class Card:
     def user_turns(self) -> int:
         return self._sources.total()
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Entry, arm: str | None) -> None:
+        """`arm` is the session's condition in a study."""
         stored, turns = entry.session.stored, entry.turns
         setup = stored.setup
         self.sessions += 1
@@ -92,8 +99,8 @@ class Card:
         self._kinds[
             _Kind(
                 (entry.split,),
-                (setup.study,),
-                (f"{setup.condition.name}, noise {setup.condition.noise:g}",),
+                (f"{setup.study}: {arm}" if arm else setup.study,),
+                (_with_noise(setup.condition),),
                 frozenset(speakers),
                 frozenset([turn.domain for turn in turns]),
                 (outcome_name(ends[-1]) if ends else UNFINISHED,),
@@ -106,7 +113,8 @@ class Card:
     def _parts(self) -> Iterator[str]:
         yield "# Data card"
         days = " to ".join(dict.fromkeys(str(date.fromtimestamp(day)) for day in self._days))
-        yield f"Dialogues logged by iqa-tui ({days or 'none'}), exported as `{self.form}`."
+        form = f"`{self.form}`, format {FORMATS[self.form]}"
+        yield f"Dialogues logged by iqa-tui ({days or 'none'}), exported as {form}."
         yield self.remarks
         yield "## Counts"
         yield _table(
@@ -160,6 +168,11 @@ class Card:
                 "outside a study by session, so one person at a terminal can be on several sides."
             )
         return "\n".join(lines)
+
+
+def _with_noise(condition: Condition) -> str:
+    name = condition.name
+    return name if "noise=" in name else f"{name}, noise {condition.noise:g}"
 
 
 def _plain(text: str) -> str:

@@ -120,7 +120,8 @@ def _entries(
             labels = [labels_of(t, corrections.get(t.serial), simulated=simulated) for t in turns]
             entry = Entry(session, split, turns, labels)
             if not needs_words or any(entry.labels):
-                card.add(entry)
+                trial = archive.trial_of(log, session.stored)
+                card.add(entry, trial.condition if trial else None)
                 yield entry
 
 

@@ -49,6 +49,11 @@ class Summary(Struct, frozen=True, gc=False):
     excluded: bool
     tags: tuple[str, ...]
 
+    @property
+    def who(self) -> str:
+        """Who had the user's seat."""
+        return self.participant or ("person" if self.role in ("user", "both") else "simulated")
+
 
 def local_time(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}"

@@ -36,7 +36,9 @@ class LabelledTurn(corpus.Turn, frozen=True, omit_defaults=True, kw_only=True):
     undone: bool = False
 
 
-class LabelledDialogue(corpus.Dialogue, frozen=True, kw_only=True):
+class LabelledDialogue(corpus.Dialogue, frozen=True, kw_only=True, omit_defaults=False):
+    """Its defaults are written too, so that each line has its version."""
+
     turns: tuple[LabelledTurn, ...]
     group: str
     split: str | None = None

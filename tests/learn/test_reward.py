@@ -85,4 +85,4 @@ def test_with_no_failures_the_worth_of_success_must_be_assumed(known, run, learn
     assert "rating per success" not in findings["figures"]
     assert "0.01 to 100" in run("learn", *EASY, "--success=nan", "--out=x", fails=True).stderr
     error = run("learn", *EASY, "--outcome", "success", "--out", "x.json", fails=True).stderr
-    assert "0 of 5 failures" in error
+    assert "0 of the 5 failures" in error

@@ -110,10 +110,13 @@ def test_without_tasks_a_slot_that_never_came_up_widens_the_interval(start, lear
 @pytest.mark.parametrize(
     ("command", "shortfall"),
     [
-        ("user", "5 of 20 dialogues and 2 of 5 participants"),
-        ("reward", "0 of 30 rated dialogues"),
-        ("wizard", "5 of 20 dialogues with a wizard, 5 of 50 choices and 2 of 5 participants"),
-        ("slu", "0 of 50 corrected turns"),
+        ("user", "5 of the 20 dialogues and 2 of the 5 participants"),
+        ("reward", "0 of the 30 rated dialogues"),
+        (
+            "wizard",
+            "5 of the 20 dialogues with a wizard, 5 of the 50 choices and 2 of the 5 participants",
+        ),
+        ("slu", "0 of the 50 corrected turns"),
     ],
 )
 def test_five_dialogues_are_refused(start, run, command, shortfall):

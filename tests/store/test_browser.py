@@ -98,6 +98,21 @@ async def test_another_policy_is_laid_over_a_session(lab, hold, browse):
         assert "Did you mean" in told(pilot)
 
 
+async def test_a_turn_that_a_rule_answered_is_no_difference_between_policies(hold, browse):
+    session = hold("a radiohead song", "show me the list", policy="hand_ss")
+    assert session.last.items
+    async with browse() as pilot:
+        screen = await press(pilot, "enter", "end", "o", ["hand_ls"])
+        assert "hand_ls differs in 0 of 1" in screen
+
+
+async def test_help_shows_every_key_whole(hold, browse):
+    hold("a radiohead song")
+    async with browse((120, 50)) as pilot:
+        assert "esc     Go back to the list" in await press(pilot, "enter", "f1")
+        assert "⌫       Remove the slot" in await press(pilot, "escape", "l", "f1")
+
+
 async def test_going_on_live_makes_a_branch_outside_the_study(log, take_part, browse):
     session = take_part("P-ONE", "a radiohead song", "ok computer")
     async with browse() as pilot:

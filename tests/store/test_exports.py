@@ -17,6 +17,7 @@ from iqa_tui.session.session import Session
 from iqa_tui.session.simulated import play_out
 from iqa_tui.store.annotations import Correction, Exclusion, Note
 from iqa_tui.store.codebook import CODEBOOK
+from iqa_tui.store.exports import card_path
 from iqa_tui.store.splits import Splits
 from iqa_tui.store.spreadsheets import cell
 from iqa_tui.store.usable import usable_sessions
@@ -232,3 +233,13 @@ def test_the_log_cannot_be_exported_over_itself(run, log, hold):
     hold("a radiohead song")
     result = run("sessions", "export", "--out", log.path, "--force", fails=True)
     assert "the log itself" in result.stderr
+
+
+@pytest.mark.parametrize("form", ["jsonl", "corpus", "convlab", "csv"])
+def test_the_card_gives_the_version_and_the_studys_conditions(take_part, exported, form):
+    take_part("P-ONE", "a radiohead song")
+    out = exported(form)
+    card = card_path(form, out).read_text(encoding="utf-8")
+    assert f"`{form}`, format 1" in card and "| lunch: quiet | 1 |" in card
+    if out.is_file():
+        assert {json.loads(line)["format"] for line in out.read_bytes().splitlines()} == {1}

@@ -60,7 +60,7 @@ class Sample:
     def require(self, hint: str, *needs: tuple[int, int, str], people: int = FEWEST_PEOPLE) -> None:
         """Refuse unless each need is met: how many there are, how many it takes, and of what."""
         needs = (*needs, (len(self.groups), people, "participants"))
-        if short := [f"{has:,} of {fewest} {what}" for has, fewest, what in needs if has < fewest]:
+        if short := [f"{has:,} of the {least} {what}" for has, least, what in needs if has < least]:
             hint = hint if self._seen else why_none(self.log, self.chosen)
             raise TooLittleDataError(
                 f"Too little data to {self.goal}: it has {listed(short)} that it needs.\n{hint}"

@@ -65,9 +65,9 @@ class Labeller(ReviewScreen):
         Binding("s", "slot", "slot", False, tooltip="Say which slot the selected words fill"),
         Binding("v", "value", "value", False, tooltip="Choose the catalogue's value for them"),
         Binding("minus", "negate", "negate", False, "-", tooltip="Mark the value as ruled out"),
-        Binding("backspace,delete", "remove", "remove", False, tooltip="Remove the selected slot"),
+        Binding("backspace,delete", "remove", "remove", False, "⌫", tooltip="Remove the slot"),
         Binding("u", "revert", "revert", tooltip="Go back to the prediction"),
-        Binding("escape,q", "dismiss", "back", tooltip="Stop; everything is stored"),
+        Binding("escape,q", "dismiss", "back", key_display="esc", tooltip="Stop; all is stored"),
         *REVIEW_KEYS,
     ]
 

@@ -35,12 +35,13 @@ def session_lines(stored: StoredSession, *, details: bool = False) -> Iterator[s
 def facts(stored: StoredSession) -> list[str]:
     """How the session was set up, and what reviewers have made of it."""
     setup, review = stored.setup, stored.review
+    wizarded = any(turn.advice for turn in stored.turns)
     who = [
         local_time(stored.started),
         f"study {setup.study}" if setup.study else "",
         f"participant {setup.participant}" if setup.participant else "",
         "simulated user" if setup.simulated else "",
-        f"policy {setup.policy}",
+        f"wizard (adviser {setup.policy})" if wizarded else f"policy {setup.policy}",
         f"noise {setup.condition.noise:.0%}",
         f"seed {setup.seed}",
     ]

@@ -38,7 +38,7 @@ class Replay(ReviewScreen):
         Binding("left,up", "step(-1)", show=False),
         Binding("home", "step(-1000000)", show=False),
         Binding("end", "step(1000000)", "last turn", False, tooltip="Go to the last turn"),
-        Binding("escape,q", "dismiss", "back", tooltip="Go back to the list"),
+        Binding("escape,q", "dismiss", "back", key_display="esc", tooltip="Go back to the list"),
         Binding("o", "overlay", "overlay", tooltip="Lay another policy over the session"),
         Binding("d", "difference", "difference", False, tooltip="Go to where it next differs"),
         Binding("c", "continue", "continue", tooltip="Go on live from here, in a new session"),

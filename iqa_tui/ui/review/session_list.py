@@ -35,14 +35,13 @@ def _columns(width: int, *cells: Piece) -> Content:
 def _row(summary: Summary, width: int) -> Content:
     outcome, roomy = summary.outcome or UNFINISHED, width >= _ROOMY
     sign, style = _LOOKS.get(outcome, _BAD)
-    who = summary.participant or {"user": "person", "both": "person"}.get(summary.role, "simulated")
     marks = [("⊘ ", "bold $error")] * summary.excluded + [("↳ ", MUTED)] * bool(summary.origin)
     marks += [("✎ ", "$warning")] * bool(summary.notes)
     marks += [(f"#{tag} ", "$warning") for tag in summary.tags]
     return _columns(
         width,
         (local_time(summary.started)[0 if roomy else 5 :], MUTED),
-        (who, "$secondary" if summary.participant else MUTED),
+        (summary.who, "$secondary" if summary.participant else MUTED),
         summary.policy,
         (summary.domain or "", "$accent"),
         f"{summary.turns:>5}",
