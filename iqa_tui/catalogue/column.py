@@ -88,10 +88,7 @@ class Column:
         """The codes that a value stands for: none, one, or several for a range or a part."""
         if self.numbers is not None:
             return self.between(value)
-        code = self.place(value)
-        if code < len(self.values) and identity(self.values[code]) == identity(value):
-            return range(code, code + 1)
-        return _having(self, value.removesuffix(PART)) if value.endswith(PART) else range(0)
+        return _text_codes(self, value)
 
     def between(self, value: str) -> range:
         """The codes of a number slot that a number or a range takes in."""
@@ -130,7 +127,14 @@ class Column:
         return self.row_codes[rows if self.simple else runs(self.row_starts, rows)]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
+def _text_codes(column: Column, value: str) -> Sequence[int]:
+    code = column.place(value)
+    if code < len(column.values) and identity(column.values[code]) == identity(value):
+        return range(code, code + 1)
+    return _having(column, value.removesuffix(PART)) if value.endswith(PART) else range(0)
+
+
 def _having(column: Column, words: str) -> Sequence[int]:
     """The codes of the values that have these words in a row."""
     if not words.strip():

@@ -49,13 +49,17 @@ class Word(NamedTuple):
     use: Use
 
 
-@lru_cache(maxsize=1 << 15)
-def word(written: str) -> Word:
+def _folded(written: str) -> str:
     plain = written.casefold()
     if not (plain.isascii() and plain.isalnum()):
         apart = unicodedata.normalize("NFKD", plain.translate(_PLAIN)).casefold()
         plain = "".join(c for c in apart if not unicodedata.combining(c)).translate(_PLAIN) or plain
-    singular = plain
+    return plain
+
+
+@lru_cache(maxsize=1 << 15)
+def word(written: str) -> Word:
+    singular = plain = _folded(written)
     if plain.endswith(("s", "e")):
         singular = _PLURAL.sub("", plain)
         singular = _PLURAL_VOWEL.sub(lambda found: "y" * (found[0] == "ie"), singular)
@@ -97,4 +101,4 @@ def words(text: str) -> list[Word]:
 
 def plain(text: str) -> str:
     """Text without case, accents or punctuation."""
-    return " ".join(word(each).plain for each in WORD.findall(text))
+    return " ".join(map(_folded, WORD.findall(text)))

@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
+from iqa_tui.catalogue.arrays import Ints
 from iqa_tui.catalogue.belief import Floats, explains, likeliest, posterior
 from iqa_tui.dialogue.acts import Act, Decision
 from iqa_tui.policy.belief_lookahead import DEPTH, look_ahead
@@ -41,7 +42,7 @@ class BeliefPolicy:
         choice = Decision(
             Act.PRESENT,
             rows=tuple(rows.tolist()),
-            drops=() if len(view.hits) else _broken(view, rows.tolist()),
+            drops=() if len(view.hits) else _broken(view, rows),
             reason=f"{'the turn cap is reached' if capped else 'no question would pay'}: {held}",
         )
         values, gains, most = {Act.PRESENT: worth}, dict[str, float](), _WORTH_A_TURN
@@ -104,14 +105,16 @@ def _too_soon(view: View, known: float) -> bool:
     return not view.search.wanted and gain > 0
 
 
-def _broken(view: View, rows: list[int]) -> tuple[str, ...]:
+def _broken(view: View, rows: Ints) -> tuple[str, ...]:
     """The slots whose constraints some of these rows do not meet."""
     catalogue, search = view.domain.catalogue, view.search
     return tuple(
         slot.name
         for slot in search.slots
         if (slot.value is not None or slot.excluded)
-        and not np.isin(rows, catalogue.hits(replace(search, slots=(slot,), rejected=()))).all()
+        and not catalogue.among(
+            rows, catalogue.hits(replace(search, slots=(slot,), rejected=()))
+        ).all()
     )
 
 
