@@ -4,23 +4,26 @@ The sessions are copies of 300 simulated dialogues, stored as if people had held
 """
 
 import asyncio
-import os
 import subprocess
 import sys
 import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from benchmarks import known_study
 from benchmarks.figures import Figure
+from benchmarks.terminal import IQA, seconds_until
 from iqa_tui.dialogue.objective import DEFAULT_CONDITION
 from iqa_tui.dialogue.turn import Setup
 from iqa_tui.session.lab import Lab
 from iqa_tui.session.simulated import play_out
+from iqa_tui.store.card import FORMATS
 from iqa_tui.store.exports import Plan, export
 from iqa_tui.store.filters import EVERYTHING, Filter
 from iqa_tui.store.listing import least_certain
@@ -59,6 +62,8 @@ def fill(log: Log, sessions: int) -> None:
 
 
 def measure(data: Path | None, scale: int = 1) -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as scratch, closing(Log(Path(scratch, "study.db"))) as log:
+        yield from study_exports(log)
     log = Log()
     start = partial(_command, "play", "--json")
     empty_start = _best(start)
@@ -74,6 +79,8 @@ def queries(log: Log) -> Iterator[Figure]:
     yield Figure("sessions list", _best(partial(_command, "sessions", "list")), "s", 0.2)
     searching = partial(_command, "sessions", "list", "--search", "elephant")
     yield Figure("sessions list, searching in vain", _best(searching), "s")
+    opening = seconds_until([*IQA, "sessions", "browse"], "first words")
+    yield Figure("browser: from the command to the list", opening, "s", 0.5)
     runs = [asyncio.run(_browse(log)) for _ in range(3)]
     for what in runs[0]:
         yield Figure(f"browser: {what}", min(run[what] for run in runs), "s", 0.5)
@@ -84,44 +91,48 @@ def queries(log: Log) -> Iterator[Figure]:
 
 def exports(log: Log) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
-        for form in ("jsonl", "corpus", "convlab", "csv"):
-            out, began = Path(scratch, form), time.process_time()
-            turns = export(log, form, out).turns
-            rate = turns / (time.process_time() - began)
-            yield Figure(f"export as {form}", rate, "turns/s", at_least=20_000)
+        yield from _rates(log, Filter(), Path(scratch), "export")
         some = Path(scratch, "some")
         turns = export(log, "jsonl", some, plan=Plan(split="test")).turns
         took = _timed(lambda: import_log(Log(Path(scratch, "other.db")), some), time.process_time)
         yield Figure("import", turns / took, "turns/s")
-        if os.name == "posix":
-            command = (
-                "sessions",
-                "export",
-                "--format",
-                "csv",
-                "--force",
-                "--out",
-                f"{scratch}/csv",
-            )
-            growth = _peak(*command) / _peak(*command, "--outcome", "failure")
-            yield Figure("peak memory of exporting all, against the failures alone", growth, "×")
+        for form in FORMATS:
+            command = ("sessions", "export", "--format", form, "--out", f"{scratch}/{form}")
+            peaks = [_peak(*command, "--force", *each) for each in ([], ["--outcome", "failure"])]
+            label = f"peak memory as {form}: all sessions, against the failures alone"
+            yield Figure(label, peaks[0] / peaks[1], "×")
+
+
+def study_exports(log: Log) -> Iterator[Figure]:
+    """A study's sessions bring ratings and trials, which are read for each."""
+    known_study.run_study(log, Lab.open([known_study.DOMAIN]), seed=1, people=200)
+    with tempfile.TemporaryDirectory() as scratch:
+        yield from _rates(log, Filter(simulated=True), Path(scratch), "export of a study")
+
+
+def _rates(log: Log, chosen: Filter, folder: Path, what: str) -> Iterator[Figure]:
+    for form in FORMATS:
+        began = time.process_time()
+        rate = export(log, form, folder / form, chosen).turns / (time.process_time() - began)
+        yield Figure(f"{what} as {form}", rate, "turns/s", at_least=20_000)
 
 
 async def _browse(log: Log) -> dict[str, float]:
-    began, app = time.perf_counter(), ReviewApp(log, EVERYTHING)
+    app = ReviewApp(log, EVERYTHING)
     async with app.run_test(size=(80, 24)):
 
         async def painted() -> float:
             done = asyncio.Event()
             app.browser.call_after_refresh(done.set)
             await done.wait()
-            return time.perf_counter() - began
+            return time.perf_counter()
 
-        times = {"opening, after imports": await painted()}
+        await painted()
+        times = {}
         for what, chosen in _FILTERS.items():
             began, app.browser.chosen = time.perf_counter(), chosen.widened()
             app.browser.refilter()
-            times[f"filtering {what}"] = await painted()
+            times[f"filtering {what}"] = await painted() - began
     return times
 
 

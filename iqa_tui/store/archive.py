@@ -81,7 +81,7 @@ def people(log: Log, chosen: Filter) -> list[Participant]:
     return select(log, Participant, "participants", within, *values)
 
 
-def general_ratings(log: Log, person: Participant) -> list[Rating]:
+def _general_ratings(log: Log, person: Participant) -> list[Rating]:
     return select(log, Rating, "ratings", "participant = ? AND session IS NULL", person.id)
 
 
@@ -97,7 +97,7 @@ def study_lines(log: Log, chosen: Filter) -> Iterator[StudyLine | ParticipantLin
             format=FORMAT,
             participant=person,
             consents=select(log, Consent, "consents", "participant = ?", person.id),
-            ratings=[] if person.withdrew else general_ratings(log, person),
+            ratings=[] if person.withdrew else _general_ratings(log, person),
         )
 
 
@@ -107,16 +107,12 @@ def trial_of(log: Log, stored: StoredSession) -> Trial | None:
     return next(iter(select(log, Trial, "trials", "session = ?", stored.id)), None)
 
 
-def in_study(log: Log, stored: StoredSession) -> tuple[Trial | None, list[TrialTurn], list[Rating]]:
-    """What a study adds to a session."""
+def _in_study(log: Log, stored: StoredSession) -> tuple[list[TrialTurn], list[Rating]]:
+    """What a study adds to a session, beside its trial."""
     if stored.setup.participant is None:
-        return None, [], []
+        return [], []
     this = ("session = ?", stored.id)
-    return (
-        trial_of(log, stored),
-        select(log, TrialTurn, "trial_turns", *this),
-        select(log, Rating, "ratings", *this),
-    )
+    return select(log, TrialTurn, "trial_turns", *this), select(log, Rating, "ratings", *this)
 
 
 def session_line(log: Log, stored: StoredSession) -> SessionLine:
@@ -124,7 +120,7 @@ def session_line(log: Log, stored: StoredSession) -> SessionLine:
     with log.reading():
         query = "SELECT CAST(record AS BLOB) FROM turns WHERE session = ? ORDER BY serial"
         turns = [msgspec.Raw(record) for (record,) in log.connection.execute(query, (stored.id,))]
-    trial, trial_turns, ratings = in_study(log, stored)
+    trial_turns, ratings = _in_study(log, stored)
     return SessionLine(
         format=FORMAT,
         id=stored.id,
@@ -136,7 +132,7 @@ def session_line(log: Log, stored: StoredSession) -> SessionLine:
         origin=stored.origin,
         copied=stored.copied,
         redacted=stored.redacted,
-        trial=trial,
+        trial=trial_of(log, stored),
         trial_turns=trial_turns,
         ratings=ratings,
     )

@@ -12,6 +12,7 @@ from iqa_tui.store import archive
 from iqa_tui.store.filters import UNFINISHED, Filter
 from iqa_tui.store.labels import FIELDS, SOURCES, Labels, Sources
 from iqa_tui.store.splits import NAMES, Splits
+from iqa_tui.store.studies import Trial
 from iqa_tui.store.summaries import WIZARD, outcome_name, speaker
 from iqa_tui.store.usable import UsableSession
 from iqa_tui.text import printable
@@ -40,6 +41,7 @@ class Entry(NamedTuple):
     split: str
     turns: list[Turn]
     labels: list[Labels | None]
+    trial: Trial | None
 
 
 class _Kind(NamedTuple):
@@ -78,8 +80,7 @@ class Card:
     def user_turns(self) -> int:
         return self._sources.total()
 
-    def add(self, entry: Entry, arm: str | None) -> None:
-        """`arm` is the session's condition in a study."""
+    def add(self, entry: Entry) -> None:
         stored, turns = entry.session.stored, entry.turns
         setup = stored.setup
         self.sessions += 1
@@ -99,7 +100,7 @@ class Card:
         self._kinds[
             _Kind(
                 (entry.split,),
-                (f"{setup.study}: {arm}" if arm else setup.study,),
+                (f"{setup.study}: {entry.trial.condition}" if entry.trial else setup.study,),
                 (_with_noise(setup.condition),),
                 frozenset(speakers),
                 frozenset([turn.domain for turn in turns]),

@@ -118,10 +118,9 @@ def _entries(
             turns, corrections = session.turns, session.review.corrections
             simulated = session.setup.simulated
             labels = [labels_of(t, corrections.get(t.serial), simulated=simulated) for t in turns]
-            entry = Entry(session, split, turns, labels)
+            entry = Entry(session, split, turns, labels, archive.trial_of(log, session.stored))
             if not needs_words or any(entry.labels):
-                trial = archive.trial_of(log, session.stored)
-                card.add(entry, trial.condition if trial else None)
+                card.add(entry)
                 yield entry
 
 

@@ -13,6 +13,7 @@ from iqa_tui.dialogue.hypotheses import Hypothesis, Understanding
 from iqa_tui.dialogue.state import Search
 from iqa_tui.dialogue.turn import Turn
 
+_UNREAD = ("memories", "leaders", "shared", "versions", "reward_if_presented", "counts")
 _HYPOTHESIS = msgspec.json.Decoder(Hypothesis)
 
 
@@ -57,10 +58,10 @@ def _decoder(*skipped: str) -> msgspec.json.Decoder[Turn]:
         "searches": tuple[search, ...],  # type: ignore[valid-type]
         "decision": decision,
         "question": decision | None,
+        "advice": decision | None,
     }
-    unread = ("memories", "leaders", "shared", "versions", "reward_if_presented", "counts")
     kept = {name: kind for name, kind in lighter.items() if name not in skipped}
-    return msgspec.json.Decoder(_without(Turn, *unread, *skipped, **kept))
+    return msgspec.json.Decoder(_without(Turn, *_UNREAD, *skipped, **kept))
 
 
 DECODERS = {

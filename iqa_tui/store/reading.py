@@ -70,6 +70,8 @@ def _diagnosis(text: str, error: Exception) -> str:
         return f"it has over {MAX_LINE_CHARACTERS:,} characters"
     try:
         version = msgspec.json.decode(text, type=_Version)
+    except msgspec.ValidationError as wrong:
+        return f"{wrong}. {_NOT_OURS}".replace("`$.", "`")
     except (msgspec.DecodeError, RecursionError):
         return f"it is not one whole JSON record ({error})"
     if version.format is not None and version.format > FORMAT:

@@ -11,17 +11,20 @@ from pathlib import Path
 
 from iqa_tui.dialogue.state import Status
 from iqa_tui.dialogue.turn import Turn, Utterance
-from iqa_tui.store.archive import general_ratings, in_study, people
+from iqa_tui.store.archive import people
 from iqa_tui.store.card import Entry
 from iqa_tui.store.codebook import CODEBOOK
 from iqa_tui.store.filters import UNFINISHED, Filter
 from iqa_tui.store.labels import Labels
 from iqa_tui.store.log import Log
-from iqa_tui.store.studies import Rating, Trial, TrialTurn
 from iqa_tui.store.summaries import outcome_name, speaker
 from iqa_tui.text import printable
 
 Row = tuple[object, ...]
+_InTrial = dict[int, tuple[str | None, int, float | None]]
+"""By serial: the wizard, whether the card was copied, and the seconds waited."""
+
+_TIME = "%Y-%m-%dT%H:%M:%SZ"
 
 # A spreadsheet set to split at semicolons starts a new cell after each, whatever the quotes say.
 _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[-=+@＝＋－＠])""")
@@ -57,11 +60,10 @@ def write_csv(
         dialogues: Counter[str] = Counter()
         splits = {}
         for entry in entries:
-            trial, trial_turns, ratings = in_study(log, entry.session.stored)
-            tables["turns"].writerows(_turns(entry, {each.serial: each for each in trial_turns}))
-            tables["dialogues"].writerow(_dialogue(entry, trial))
-            tables["ratings"].writerows(map(_rating, ratings))
+            tables["turns"].writerows(_turns(entry, _in_trial(log, entry)))
+            tables["dialogues"].writerow(_dialogue(entry))
             if participant := entry.session.setup.participant:
+                tables["ratings"].writerows(_ratings(log, "session = ?", entry.session.id))
                 dialogues[participant] += 1
                 splits[participant] = entry.split
         for person in people(log, chosen):
@@ -74,27 +76,48 @@ def write_csv(
                         *(person.place, confirmed, splits.get(person.id), dialogues[person.id]),
                     )
                 )
-                tables["ratings"].writerows(map(_rating, general_ratings(log, person)))
+                general = _ratings(log, "participant = ? AND session IS NULL", person.id)
+                tables["ratings"].writerows(general)
 
 
-def _turns(entry: Entry, in_trial: dict[int, TrialTurn]) -> Iterator[Row]:
+# These two read plain rows, as making records of them would take a fifth of the export's time.
+def _in_trial(log: Log, entry: Entry) -> _InTrial:
+    if entry.session.setup.participant is None:
+        return {}
+    query = "SELECT serial, wizard, copied, waited FROM trial_turns WHERE session = ?"
+    return {row[0]: row[1:] for row in log.connection.execute(query, (entry.session.id,))}
+
+
+def _ratings(log: Log, where: str, key: str) -> list[Row]:
+    query = (
+        f"SELECT participant, session, stage, item, raw, value, text, strftime('{_TIME}', at,"
+        f" 'unixepoch') FROM ratings WHERE {where} ORDER BY rowid"
+    )
+    return [
+        (_name(who), session, stage, _name(item), raw, value, cell(text), at)
+        for who, session, stage, item, raw, value, text, at in log.connection.execute(query, (key,))
+    ]
+
+
+def _turns(entry: Entry, in_trial: _InTrial) -> Iterator[Row]:
     stored = entry.session.stored
     participant = _name(stored.setup.participant)
     for turn, labels in zip(entry.turns, entry.labels, strict=True):
-        extra, decision, advice = in_trial.get(turn.serial), turn.decision, turn.advice
+        wizard, copied, waited = in_trial.get(turn.serial, (None, None, None))
+        decision, advice = turn.decision, turn.advice
         search, thought = turn.search, turn.timings.get("wizard")
         yield (
             stored.id, participant, turn.serial, turn.number, int(turn.serial in stored.undone),
             f"{turn.at - stored.started:.3f}",
-            *_speech(turn.utterance, turn.condition.noise), extra and int(extra.copied),
+            *_speech(turn.utterance, turn.condition.noise), copied,
             *_labels(turn, labels),
             _name(turn.domain), search and len(search.unconfirmed),
             search and len(search.having(Status.CONFIRMED)), turn.hits,
-            _name(speaker(turn)), extra and _name(extra.wizard),
+            _name(speaker(turn)), _name(wizard),
             decision.act, _name(decision.asks), _name(decision.confirms),
             advice and advice.act, advice and int(turn.advice_shown),
             cell(turn.text), len(decision.rows), thought and round(thought / 1000, 3),
-            extra and extra.waited, turn.reward.total, turn.outcome and outcome_name(turn.outcome),
+            waited, turn.reward.total, turn.outcome and outcome_name(turn.outcome),
         )  # fmt: skip
 
 
@@ -127,8 +150,8 @@ def _labels(turn: Turn, labels: Labels | None) -> Row:
     )  # fmt: skip
 
 
-def _dialogue(entry: Entry, trial: Trial | None) -> Row:
-    stored, review = entry.session.stored, entry.session.review
+def _dialogue(entry: Entry) -> Row:
+    stored, review, trial = entry.session.stored, entry.session.review, entry.trial
     setup, condition = stored.setup, stored.setup.condition
     turns = [turn for turn in entry.turns if turn.serial not in stored.undone]
     spoken = [turn.utterance for turn in turns if turn.utterance]
@@ -152,16 +175,9 @@ def _dialogue(entry: Entry, trial: Trial | None) -> Row:
     )  # fmt: skip
 
 
-def _rating(rating: Rating) -> Row:
-    return (
-        *(cell(rating.participant), rating.session, rating.stage, cell(rating.item)),
-        *(rating.raw, rating.value, cell(rating.text), _time(rating.at)),
-    )
-
-
 def _several(names: Iterable[str]) -> str | None:
     return cell("|".join(dict.fromkeys(names)))
 
 
 def _time(seconds: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+    return time.strftime(_TIME, time.gmtime(seconds))
