@@ -40,7 +40,9 @@ from iqa_tui.simulation.searches import World
 from iqa_tui.simulation.seeker import Seeker
 
 SETTINGS = [each for each in CONDITIONS.values() if each.database == "monotonic"]
-_POLICIES = ("belief", "hand_tuned", "rl_matched", "give_up")
+_RIVALS = ("hand_tuned", "rl_matched")
+"""Those that belief must beat in every setting."""
+_POLICIES = ("belief", *_RIVALS, "give_up", "greedy")
 _TRACKS = """
 SELECT Genre.Name AS genre, Artist.Name AS artist, Album.Title AS album, Track.Name AS title
 FROM Track JOIN Genre USING (GenreId) JOIN Album USING (AlbumId) JOIN Artist USING (ArtistId)
@@ -147,14 +149,14 @@ def comparison(tables: Path) -> Iterator[Figure]:
     for table, (file, known) in _TABLES.items():
         source = Source(tables / file, query=_TRACKS if table == "chinook" else None)
         domain = load_domain(add_domain(source, table, slots=[*known], known=known)[0])
-        runs = run_on_catalogue([(name, name) for name in _POLICIES], SETTINGS, Trial(domain))
-        results = summarise(runs)
+        policies = [(name, Greedy() if name == "greedy" else name) for name in _POLICIES]
+        results = summarise(run_on_catalogue(policies, SETTINGS, Trial(domain)))
         _print_table(domain, results)
         for rival in _POLICIES[1:]:
             gaps = [r.difference for r in results if r.policy == rival and r.difference]
             wins = sum(gap.mean < 0 and gap.p < 0.001 for gap in gaps)
             what = f"{domain.name}: settings in which belief beats {rival} at p < .001"
-            yield Figure(what, wins, "of 8", at_least=None if rival == "give_up" else 8)
+            yield Figure(what, wins, "of 8", at_least=8 if rival in _RIVALS else None)
             yield Figure(
                 f"{domain.name}: mean gain over {rival}", -fmean(g.mean for g in gaps), "points"
             )
@@ -194,11 +196,15 @@ def _over_confirming(domain: Domain, beliefs: Sequence[Result]) -> Iterator[Figu
         best = fmean(
             max(r.mean_reward for r in results if r.condition == each.name) for each in SETTINGS
         )
-        gain = fmean(r.mean_reward for r in beliefs) - best
-        what = f"chinook: mean gain over the best confirming policy, {lists}"
-        yield Figure(what, gain, "points", at_least=54 if cap else None)
+        ours, what = fmean(r.mean_reward for r in beliefs), f"confirming policies, {lists}"
+        gain = ours - fmean(r.mean_reward for r in results)
+        yield Figure(f"chinook: gain over the mean of the {what}", gain, "points")
+        target = 54 if cap else None
+        yield Figure(
+            f"chinook: gain over the best of the {what}", ours - best, "points", None, target
+        )
     saved = 1 - fmean(r.turns for r in beliefs) / fmean(r.turns for r in results)
-    yield Figure("chinook: turns saved against the confirming policies", 100 * saved, "%")
+    yield Figure("chinook: turns saved against the confirming policies", 100 * saved, "%", None, 20)
 
 
 def _print_table(domain: Domain, results: Sequence[Result]) -> None:

@@ -25,6 +25,8 @@ _SLIP = 0.002
 """The chance that a value is wrong even with no noise, so that no row is ever beyond recovery."""
 _STRAY = 0.05
 """The share of errors that give any value at all, and not a sound-alike."""
+_SURE_MATCH = 0.9
+"""From this score up, a match is another way to say the value, and not a guess at it."""
 _CACHED_ROWS = 1 << 15
 """Working through a large table in parts of this size keeps temporary arrays in the CPU's cache."""
 _RULED_OUT = 1e-12
@@ -48,6 +50,8 @@ def posterior(domain: Domain, search: Search, condition: Condition) -> Floats:
             value = each.value or ""
             if each.finding is Finding.CONFIRMED:
                 chances[column.rows(value)] /= _RULED_OUT
+            elif each.finding is Finding.DENIED and _narrowed(column, value, slot.value):
+                continue
             elif each.finding is not Finding.HEARD:
                 chances[column.rows(value)] *= _HEARD_AGAIN if value == slot.value else _RULED_OUT
             elif not (column.simple and slot.status is Status.CONFIRMED):
@@ -145,13 +149,22 @@ def _standing(found: list[Evidence], slot: Slot) -> list[Evidence]:
     return lasting + found[-_RECENT:]
 
 
+def _narrowed(column: Column, old: str, new: str | None) -> bool:
+    """Whether the new value keeps part of the old, as 1994 does of the nineties."""
+    if new is None or len(was := column.codes(old)) < 2:
+        return False
+    return 0 < int(np.isin(was, column.codes(new)).sum()) < len(was)
+
+
 @lru_cache(maxsize=4096)
 def _origins(domain: Domain, heard: Evidence, noise: float) -> tuple[Ints, Floats]:
     """The codes that may have been said, and how much likelier each makes this than any other."""
     column, value = domain.catalogue.column(heard.slot), heard.value or ""
     meant = column.codes(value)
-    # A match's score is a likeness, and most loose matches are right: halve the doubt.
-    right = (1 - noise) * (1 - _SLIP) * (1 + heard.confidence) / 2
+    # A match's score is a likeness, and most loose matches are right: halve the doubt. A number's
+    # score says only how surely it is about this slot.
+    doubt = 0 if column.numbers is not None else max(1 - heard.confidence / _SURE_MATCH, 0) / 2
+    right = (1 - noise) * (1 - _SLIP) * (1 - doubt)
     stray = (_SLIP + (1 - right) * _STRAY) * max(len(meant), 1) / max(len(column.values), 1)
     if len(meant) != 1 or right > 1 - 2 * _SLIP:
         return np.array(meant, np.int64), np.full(len(meant), right / stray)

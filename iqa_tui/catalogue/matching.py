@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from rapidfuzz import fuzz
 
-from iqa_tui.catalogue.column import MAX_VALUES_FOR_PARTS, PART, identity
+from iqa_tui.catalogue.column import MAX_VALUES_FOR_PARTS, PART
 from iqa_tui.catalogue.lexicon import Lexicon, Slots, index_synonyms, index_values
 from iqa_tui.catalogue.lookup import Found, look_up
 from iqa_tui.catalogue.phrases import Sort
@@ -18,10 +18,13 @@ from iqa_tui.catalogue.sentence import Sentence, sentence
 from iqa_tui.catalogue.settings import Settings
 from iqa_tui.catalogue.suggestions import Suggestions
 from iqa_tui.catalogue.table import Catalogue
-from iqa_tui.catalogue.words import WORD, Use
+from iqa_tui.catalogue.words import WORD, Use, plain, words
 
 _FAVOURITE = 0.8
 """A shortened name that scores this much is nearly always meant for that one value."""
+_SURE_PART = 0.82
+_BEFORE_A_SUBTITLE = 0.7
+"""The least that the words before a subtitle score, however many titles share them."""
 
 
 class Mention(Struct, frozen=True):
@@ -58,6 +61,15 @@ def _as_spelt_in(value: str, typed: str) -> str:
     spans, length = [each.span() for each in WORD.finditer(value)], len(WORD.findall(typed))
     runs = [value[a:b] for (a, _), (_, b) in zip(spans, spans[length - 1 :], strict=False)]
     return max(runs or [value], key=lambda run: fuzz.ratio(run.lower(), typed.lower()))
+
+
+def _is_a_name(part: str, best: Mention, sort: Sort) -> bool:
+    """Whether the only doubt about a part is which value it is short for."""
+    said = [each for each in words(part) if each.use > Use.CHAT]
+    rare = any(each.use is Use.RARE for each in said)
+    if len(said) > 1:
+        return not best.ordinary and (rare or best.score >= _BEFORE_A_SUBTITLE)
+    return rare and sort is Sort.PERSON
 
 
 class Matcher:
@@ -161,16 +173,19 @@ class Matcher:
             rivals[mention.slot, mention.start, mention.end].append((mention, rows))
         shared = []
         for (best, rows), *others in rivals.values():
-            slot, rest = self._slots.names.index(best.slot), sum(each for _, each in others)
-            if (
-                best.score < _FAVOURITE
-                and rows < 2 * rest
-                and self._slots.sorts[slot] is not Sort.CATEGORY
-                and len(self._slots.columns[slot].values) <= MAX_VALUES_FOR_PARTS
-            ):
-                part = _as_spelt_in(best.value, text[best.start : best.end])
-                if any(identity(part) in identity(other.value) for other, _ in others):
-                    shared.append((replace(best, value=part + PART), rows + rest))
+            slot, typed = self._slots.names.index(best.slot), text[best.start : best.end]
+            column, sort = self._slots.columns[slot], self._slots.sorts[slot]
+            # After a slip, the weaker rivals may have scored too little to be found.
+            alone = not others and typed.lower() in best.value.lower()
+            too_many = len(column.values) > MAX_VALUES_FOR_PARTS
+            if alone or best.score >= _FAVOURITE or sort is Sort.CATEGORY or too_many:
+                continue
+            part = _as_spelt_in(best.value, typed)
+            total = 0 if part == best.value else len(column.rows(part + PART))
+            if rows < 2 * (total - rows):
+                sure = plain(part) == plain(typed) and _is_a_name(part, best, sort)
+                score = _SURE_PART if sure else best.score
+                shared.append((replace(best, value=part + PART, score=score), total))
         return shared
 
     def _candidates(self, said: Sentence) -> Found:

@@ -16,8 +16,18 @@ def _stem(word: Word) -> str:
     return word.singular[:4]
 
 
-_MONEY = frozenset(map(_stem, words("price cost fee rent salary budget")))
-_CURRENCIES = frozenset(map(_stem, words("dollars pounds euros bucks quid cheaper")))
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(_stem, words(text)))
+
+
+_MONEY = _stems("price cost fee rent salary budget")
+_UNITS = {
+    _MONEY: _stems("dollars pounds euros bucks quid cheaper dearer expensive"),
+    _stems("weight mass"): _stems("kg kilos grams lb lbs lighter heavier"),
+    _stems("runtime duration time minutes"): _stems("minutes mins"),
+    _stems("mileage distance"): _stems("miles km"),
+}
+"""By what a slot is called, the other words that tie a number to it."""
 
 
 class Quantities:
@@ -31,7 +41,7 @@ class Quantities:
         for name in self._columns:
             said = words(" ".join((name, *settings.slots[name].words)))
             cues = {_stem(each) for each in said if each.use > Use.CHAT}
-            self._cues[name] = cues | _CURRENCIES if cues & _MONEY else cues
+            self._cues[name] = cues.union(*(units for of, units in _UNITS.items() if cues & of))
 
     def read(self, slot: str, phrase: str) -> str | None:
         """The number or range in a phrase that is known to be about this slot."""
@@ -57,9 +67,17 @@ class Quantities:
                 fits = 0 < rows < len(column.code_rows) and _on_scale(said.value, column)
                 year = column.holds_years and _on_scale(said.value, column, 300)
                 if fits or (not said.bare and (cue or year)):
-                    score = max(cue, 0.9 if year else 0.6 if said.bare else 0.75)
+                    score = max(cue, 0.9 if year else self._unaided(slot, text, said))
                     ordinary = said.bare and not cue and not year
                     yield slot, said.start, said.end, said.value, score, ordinary
+
+    def _unaided(self, slot: str, text: str, said: Said) -> float:
+        """With no unit after it, "under 20" is a price, or else the only number there is."""
+        if said.bare:
+            return 0.6
+        likeliest = self._cues[slot] & _MONEY or len(self._columns) == 1
+        unit = [each for each in words(text[said.end : said.end + 30])[:1] if each.use > Use.CHAT]
+        return 0.85 if likeliest and not unit else 0.75
 
     def _cue(self, slot: str, text: str, said: Said) -> float:
         """How surely the words around a number tie it to this slot: "200 pages", "rated 4"."""

@@ -42,8 +42,9 @@ def _number(name: str) -> str:
 
 _BEFORE = {
     "under": "under|below|less than|fewer than|lower than|cheaper than|shorter than|smaller than"
-    "|before|earlier than|prior to|pre|<",
+    "|lighter than|slower than|before|earlier than|prior to|pre|<",
     "over": "over|above|more than|greater than|higher than|longer than|bigger than|larger than"
+    "|heavier than|taller than|faster than|dearer than|more expensive than"
     "|better than|after|later than|newer than|post|>",
     "at most": "at most|up to|no more than|not more than|not over|no later than|until|within"
     "|max|maximum|maximum of|<=",

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from iqa_tui import api
 from iqa_tui.catalogue.confusions import confusions
-from iqa_tui.dialogue.acts import Act, Move, UserAct, Value
+from iqa_tui.dialogue.acts import Act, Decision, Move, UserAct, Value
 from iqa_tui.dialogue.state import MAX_TRIES, Search
 from iqa_tui.dialogue.tracking import track
 from iqa_tui.policy.belief import BeliefPolicy
@@ -151,3 +151,32 @@ def test_belief_beats_the_tuned_threshold_policy():
     dear_items = "monotonic_hinoise_hihit_lowturn"
     _, tuned = api.evaluate(["belief", "hand_tuned"], dear_items, domain="hotels", dialogues=150)
     assert tuned.difference.ci95[1] < 0
+
+
+@pytest.mark.parametrize("noise", [0, 0.2, 0.5])
+def test_one_hit_is_confirmed_or_shown_and_nothing_more_is_asked(music, noise):
+    titles = music.catalogue.values("title")[::40]
+    talks = [Talk(music, noise=noise) for _ in titles]
+    decisions = [talk.hear(title=title) for talk, title in zip(talks, titles, strict=True)]
+    acts = {d.act for d, talk in zip(decisions, talks, strict=True) if len(talk.hits) == 1}
+    assert acts == {Act.EXPLICIT_CONFIRM if noise else Act.PRESENT}
+
+
+@pytest.mark.parametrize(
+    ("slot", "wide", "narrow"), [("year", "1990–1999", "1994"), ("name", "Saga…", "Saga 4")]
+)
+def test_narrowing_a_value_that_is_being_confirmed_keeps_its_rows(table, slot, wide, narrow):
+    names = [f"{'Saga' if n < 10 else 'Tale'} {n}" for n in range(20)]
+    domain = table(
+        {"year": [str(1990 + n) for n in range(20)], "name": names}, year={"kind": "number"}
+    )
+    talk = Talk(domain)
+    talk.hear(**{slot: wide})
+    talk.decision = Decision(Act.EXPLICIT_CONFIRM, confirms=slot)
+    assert talk.hear(**{slot: narrow}).leaders[0][0] == 4
+
+
+def test_a_sure_enough_match_brings_no_neighbours_without_noise(table):
+    domain = table({"year": ["2016", "2017", "2018"], "name": list("abc")}, year={"kind": "number"})
+    move = Move(UserAct.INFORM, (Value("year", "2017", 0.75),))
+    assert Talk(domain, noise=0, turn_penalty=10).take(move).rows == (1,)

@@ -122,3 +122,37 @@ def test_every_bundled_value_resolves_to_itself_and_every_example_has_a_value():
             assert set(domain.settings.slots[slot].synonyms) <= set(values)
             assert values[0] not in matcher.sound_alikes(slot, values[0], 3) != []
         assert all(map(matcher.find, domain.settings.examples))
+
+
+SERIES = {
+    "maker": ["Asha Patel", "Ravi Patel", "Jo Patelli", "Kim Ito", "Kim Ito"],
+    "title": [
+        "Marlo Finch and the Salt Road",
+        "Marlo Finch: A Reader's Guide",
+        "The Last Case of Marlo Finch",
+        "Marlo Finchley",
+        "Quiet Harbour",
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "rows"),
+    [
+        ("a marlo finch book", "Marlo Finch…", [0, 1, 2]),
+        ("marlo finhc", "Marlo Finch…", [0, 1, 2]),
+        ("by patel", "Patel…", [0, 1]),
+        ("marlo finch and the salt road", "Marlo Finch and the Salt Road", [0]),
+    ],
+)
+def test_a_part_that_several_names_share_stands_for_them_all(text, value, rows):
+    [mention] = disjoint(matcher_for(SERIES).find(text))
+    catalogue = Catalogue.build(SERIES, dict.fromkeys(SERIES, SlotSettings(ask=("?",))))
+    assert mention.value == value
+    assert catalogue.select({mention.slot: value}).tolist() == rows
+
+
+def test_a_value_that_ends_in_dots_is_not_taken_for_a_part():
+    catalogue = Catalogue.build({"t": ["Wait…", "Wait Here"]}, {"t": SlotSettings(ask=("?",))})
+    assert catalogue.select({"t": "Wait…"}).tolist() == [0]
+    assert len(catalogue.select({"t": "…"})) == len(catalogue.select({"t": "Go…"})) == 0

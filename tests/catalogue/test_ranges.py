@@ -63,3 +63,17 @@ def test_a_spelt_number_reads_back(number):
 @given(st.lists(st.sampled_from(["1", "9", "0", ",", ".", "-", " ", "k", "s", "to", "ten", "$"])))
 def test_whatever_is_heard_can_be_selected(pieces):
     assert all(bounds(each.value) for each in numbers_said("".join(pieces), 2020))
+
+
+@pytest.mark.parametrize(
+    ("said", "slot"),
+    [
+        ("a drill between 2 and 30", "price"),
+        ("lighter than 12", "weight"),
+        ("under 12 kg", "weight"),
+    ],
+)
+def test_a_range_is_a_price_unless_its_words_say_otherwise(add, tmp_path, said, slot):
+    (path := tmp_path / "t.csv").write_text("name,weight,price\nAx,1,1\nBo,20,25\nCy,40,50\n")
+    best = add(path, "--slots", "weight,price,name").matcher.find(said)[0]
+    assert (best.slot, best.score > 0.8) == (slot, True)

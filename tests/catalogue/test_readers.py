@@ -183,3 +183,33 @@ def test_an_endless_query_stops_at_the_row_limit(run, shop, monkeypatch):
 def test_bad_files_are_refused_by_cause(run, tmp_path, name, content, cause):
     (tmp_path / name).write_text(content)
     assert cause in run("domain", "add", tmp_path / name, "--name", "x", fails=True).stderr
+
+
+@pytest.mark.parametrize("units", [",,AD,", "(text),-,[year],", "Unit,,yr,"])
+def test_a_row_of_units_is_not_an_item(add, tmp_path, units):
+    (path := tmp_path / "t.csv").write_text(f"{delimited([HEADER])}{units}\n{delimited(ROWS)}")
+    assert rows_of(add(path)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "first", ["Beowulf,,unknown,", "(What's the Story),,1995,", "[Untitled],,,"]
+)
+def test_an_odd_first_item_is_not_a_row_of_units(add, tmp_path, first):
+    (path := tmp_path / "t.csv").write_text(f"{delimited([HEADER])}{first}\n{delimited(ROWS)}")
+    assert add(path).catalogue.size == 4
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "read"),
+    [
+        ("Hire date", "43528", "2019-03-04"),
+        ("date_of_birth", "25569.5", "1970-01-01"),
+        ("released", "20190304", "2019-03-04"),
+        ("released", "2019", "2019"),
+        ("salary", "43528", "43528"),
+        ("sales to date", "43528", "43528"),
+    ],
+)
+def test_a_date_saved_as_a_number_is_a_date(add, tmp_path, heading, cell, read):
+    (path := tmp_path / "t.csv").write_text(f"name,team,{heading}\nAl,red,{cell}\nBo,blue,\n")
+    assert [row[heading] for row in rows_of(add(path))] == [read, ""]

@@ -2,7 +2,9 @@
 
 import pytest
 
+from iqa_tui.catalogue import snapshot
 from iqa_tui.errors import IqaError
+from iqa_tui.session.lab import Lab
 
 
 def edit(domain, old, new):
@@ -82,3 +84,33 @@ def test_a_bad_edit_is_named(run, add, books, old, new, cause):
     edit(add(books), old, new)
     assert cause in run("domain", "show", "library", fails=True).stderr
     assert "library" in run("domain", "list").stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("known = 0.9", "known = ", "not a valid"),
+        ("[slots.genre]", "[slots.kind]", "column 'kind'"),
+        ("show = [", 'show = ["pages", ', "column 'pages'"),
+    ],
+)
+def test_a_broken_domain_is_named_and_the_others_play(run, add, books, caplog, old, new, cause):
+    edit(domain := add(books), old, new)
+    assert "ABBA" in run("play", "--plain", "--noise", 0, input="music by abba\n").stdout
+    [warning] = caplog.messages
+    assert cause in warning
+    assert str(domain.folder / "domain.toml") in warning
+    assert cause in run("play", "--plain", "--domain", "library", fails=True).stderr
+    assert run("domain", "remove", "library").stdout == "Removed library.\n"
+
+
+def test_indexing_again_reports_progress_before_play_starts(add, books, caplog, monkeypatch):
+    monkeypatch.setattr(snapshot, "SLOW_ROWS", 5)
+    add(books)
+    books.write_text(books.read_text("utf-8").replace("Stardust", "Coraline 2"), "utf-8")
+    Lab.open(["library"])
+    assert caplog.messages[0] == "Indexing 'library' again after a change: 0%, reading the table"
+    assert caplog.messages[-1].endswith("indexing values")
+    caplog.clear()
+    assert Lab.open(["library"]).domains["library"].catalogue.row(3)["title"] == "Coraline 2"
+    assert not caplog.messages

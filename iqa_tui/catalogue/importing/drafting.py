@@ -3,9 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from msgspec import structs
+
 from iqa_tui.catalogue.importing.grid import FULL_NAME
 from iqa_tui.catalogue.importing.headings import (
+    among,
     heading_words,
+    headings,
     label_of,
     names_item,
     role_of,
@@ -31,7 +35,7 @@ def draft_settings(
     for slot in proposal.slots:
         column = proposal.profiles[slot]
         if slot == proposal.name_column:
-            slots[slot] = _name_slot(column, item, known.get(slot, 0.5))
+            slots[slot] = _name_slot(column, item, known.get(slot))
         else:
             slots[slot] = _slot(column, item, items, known.get(slot, chance_known(column)))
     # The details that tell items apart best are other names, then a year or a price.
@@ -87,8 +91,11 @@ def _plural(noun: str) -> str:
     return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
 
 
-def _name_slot(column: Profile, item: str, known: float) -> SlotSettings:
+def _name_slot(column: Profile, item: str, known: float | None) -> SlotSettings:
     label = "title" if "title" in heading_words(column.name) else "name"
+    if known is None:
+        titled = label == "title" or among(heading_words(item), headings().known_by_name)
+        known = 0.5 if titled else 0.1
     return SlotSettings(
         ask=(f"What is the {item} called?", f"Do you know its {label}?"),
         phrase=f"the {_braceless(item)} {{}}",
@@ -118,6 +125,9 @@ def _slot(column: Profile, item: str, items: str, known: float) -> SlotSettings:
             having = value.lower()[0] in "1ty"
             ways = (label, f"with {label}") if having else (f"no {label}", f"without {label}")
             synonyms[value] = (*ways, "with" if having else "without")
+    elif numeric and role and "year" in role.words and _dates_an_event(label):
+        ask, phrase = ("What about the {label}? A year or a range is fine.",), "{label} {}"
+        role = structs.replace(role, ask=())
     elif numeric:
         ask = ("What about the {label}? A range is fine.", "Any limit on the {label}?")
         phrase = (role and role.number_phrase) or "{label} {}"
@@ -133,6 +143,11 @@ def _slot(column: Profile, item: str, items: str, known: float) -> SlotSettings:
         synonyms=synonyms,
         kind="number" if numeric else "text",
     )
+
+
+def _dates_an_event(label: str) -> bool:
+    """A hire date is not when the person is from, as a release date is for a film."""
+    return " " in label and not re.search("releas|publi", label)
 
 
 def _braceless(text: str) -> str:

@@ -33,6 +33,7 @@ class Headings(Struct, frozen=True):
     passed_over: dict[str, str]
     measures: str
     dates: str
+    known_by_name: str
     roles: tuple[Role, ...]
 
 

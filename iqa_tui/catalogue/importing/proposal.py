@@ -203,7 +203,8 @@ def _naming(column: Profile, fault: str | None) -> float:
 
 def _merit(column: Profile, table: Table) -> str:
     sampled = "at least " if len(column.cells) < table.size else ""
-    facts = [sampled + counted(len(column.values), "number" if column.numeric else "value")]
+    values = set(map(number_in, column.values)) - {None} if column.numeric else column.values
+    facts = [sampled + counted(len(values), "number" if column.numeric else "value")]
     facts += ["takes ranges"] * column.numeric
     facts += [f"several in a cell, split at {column.separator!r}"] * bool(column.separator)
     facts += [f"empty in {1 - column.coverage:.0%} of rows"] * (column.coverage < 0.99)
