@@ -1,7 +1,9 @@
 """`iqa-tui sessions`."""
 
+import signal
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import click
@@ -89,6 +91,21 @@ def show(name: str, details: bool, as_json: bool) -> None:
         click.echo("\n".join(map(printable, session_lines(stored, details=details))))
 
 
+@contextmanager
+def _tidy_if_killed() -> Iterator[None]:
+    """Treat `kill` and a closed terminal like Ctrl-C, so that no draft of an export is left."""
+    endings = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+    # Under `nohup` a hang-up is ignored, and must stay so.
+    fatal = [each for each in endings if signal.getsignal(each) is signal.SIG_DFL]
+    for each in fatal:
+        signal.signal(each, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for each in fatal:
+            signal.signal(each, signal.SIG_DFL)
+
+
 def _shares(text: str) -> tuple[float, ...]:
     try:
         return tuple(map(float, text.split(",")))
@@ -146,7 +163,7 @@ def export(
     plan = exports.Plan(
         seed=seed, shares=shares, split=split, predictions=not checked_only, force=force
     )
-    with progress("Exporting") as report:
+    with _tidy_if_killed(), progress("Exporting") as report:
         card = exports.export(_log(), form, out, chosen, plan, report)
     amount = f"{counted(card.sessions, 'session')} ({counted(card.turns, 'turn')})"
     note(printable(f"Wrote {amount} to {out}. The data card is {exports.card_path(form, out)}."))

@@ -2,6 +2,8 @@ import csv
 import json
 import os
 import re
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -243,3 +245,17 @@ def test_the_card_gives_the_version_and_the_studys_conditions(take_part, exporte
     assert f"`{form}`, format 1" in card and "| lunch: quiet | 1 |" in card
     if out.is_file():
         assert {json.loads(line)["format"] for line in out.read_bytes().splitlines()} == {1}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows cannot catch a kill")
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP"])
+def test_a_killed_export_leaves_no_draft(hold, tmp_path, ending):
+    hold("a radiohead song")
+    script = (
+        "import signal; from iqa_tui.cli.main import cli; from iqa_tui.store.card import Card;"
+        f"Card.text = lambda _: signal.raise_signal(signal.{ending}); cli()"
+    )
+    out = tmp_path / "exports" / "all.jsonl"
+    command = [sys.executable, "-c", script, "sessions", "export", "--out", out]
+    assert b"Aborted" in subprocess.run(command, capture_output=True, check=False).stderr
+    assert list(out.parent.iterdir()) == []
