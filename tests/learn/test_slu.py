@@ -8,7 +8,7 @@ from iqa_tui.language.corpus import Dialogue, Turn, write_corpus
 from iqa_tui.language.model import BUNDLED_MODEL, load_model
 from iqa_tui.language.understander import Understander
 from iqa_tui.learning.from_logs.slu import learn_slu
-from iqa_tui.learning.slu import training
+from iqa_tui.learning.slu import bundled, training
 from iqa_tui.session.lab import Lab
 from iqa_tui.store.annotations import Correction
 from iqa_tui.store.filters import Filter
@@ -61,7 +61,11 @@ def trainings(monkeypatch):
     return calls
 
 
-def test_corrections_on_top_of_the_bundled_corpus_help_on_other_people(corrected, log, town):
+def test_corrections_on_top_of_the_bundled_corpus_help_on_other_people(
+    corrected, log, town, monkeypatch
+):
+    # Rehearsing for added domains takes half the time, and nothing here is in one.
+    monkeypatch.setattr(bundled, "scene_lists", lambda _: [])
     model, findings = learn_slu(log, Filter(), once=True, sessions=150)
     before, after, change = (
         findings.figures[f"every label: {part}"] for part in ("before", "after", "change")
