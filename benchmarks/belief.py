@@ -23,7 +23,7 @@ from iqa_tui.catalogue.importing.source import Source
 from iqa_tui.dialogue.acts import Act, Decision, Value
 from iqa_tui.dialogue.objective import CONDITIONS, DEFAULT_CONDITION
 from iqa_tui.dialogue.turn import Setup
-from iqa_tui.learning.catalogue_evaluation import Trial, run_on_catalogue, run_one
+from iqa_tui.learning.catalogue_evaluation import DIALOGUES, Trial, run_on_catalogue, run_one
 from iqa_tui.learning.catalogue_tuning import TUNING, tune_cap
 from iqa_tui.learning.results import Result, summarise
 from iqa_tui.policy.belief import BeliefPolicy, best_list
@@ -162,7 +162,7 @@ def comparison(tables: Path) -> Iterator[Figure]:
             )
         yield _words_cost(domain)
         if domain.name == "chinook":
-            yield _under_other_errors(domain)
+            yield from _under_other_errors(domain)
             yield from _over_confirming(domain, [r for r in results if r.policy == "belief"])
 
 
@@ -174,9 +174,9 @@ def _words_cost(domain: Domain) -> Figure:
     return Figure(what, cost.mean, "points")
 
 
-def _under_other_errors(domain: Domain) -> Figure:
+def _under_other_errors(domain: Domain) -> Iterator[Figure]:
     """Belief's model of the channel is right by construction. Here it is made wrong."""
-    world, draw, gains = World(domain, DEFAULT_CONDITION.user), Draw(500, 0), []
+    world, draw, gains = World(domain, DEFAULT_CONDITION.user), Draw(DIALOGUES, 0), []
     world.seeker = _MisheardAtRandom(domain, DEFAULT_CONDITION.user)
     for each in SETTINGS:
         rival = load_count_policy("rl_matched", each)
@@ -184,8 +184,9 @@ def _under_other_errors(domain: Domain) -> Figure:
         theirs = world.play_counts(rival, each, draw).outcomes(each, cap)
         ours = world.play("belief", BeliefPolicy(), each, draw).outcomes(each)
         gains.append(ours.reward.mean() - theirs.reward.mean())
-    what = f"{domain.name}: mean gain over rl_matched, errors not sound-alikes"
-    return Figure(what, fmean(gains), "points")
+    for which, gain in {"mean": fmean(gains), "least": min(gains), "most": max(gains)}.items():
+        what = f"{domain.name}: {which} gain over rl_matched, errors not sound-alikes"
+        yield Figure(what, gain, "points")
 
 
 def _over_confirming(domain: Domain, beliefs: Sequence[Result]) -> Iterator[Figure]:

@@ -141,7 +141,9 @@ def test_a_database_is_flattened_along_its_keys(add, shop):
 def test_a_table_or_a_query_may_be_chosen(add, shop):
     assert add(shop, "--table", "album").slots == ("artist", "Title")
     query = "SELECT Name, 'it''s \"' || id || '''''' AS kind FROM Track WHERE id < 3"
-    assert rows_of(add(shop, "--query", query, "--force"))[1]["kind"] == "it's \"2''"
+    queried = add(shop, "--query", query, "--force")
+    assert rows_of(queried)[1]["kind"] == "it's \"2''"
+    assert queried.settings.item == "track"
 
 
 @pytest.mark.parametrize("query", ["DELETE FROM Track", "VACUUM INTO '{}'", "ATTACH '{}' AS o"])
@@ -185,7 +187,7 @@ def test_bad_files_are_refused_by_cause(run, tmp_path, name, content, cause):
     assert cause in run("domain", "add", tmp_path / name, "--name", "x", fails=True).stderr
 
 
-@pytest.mark.parametrize("units", [",,AD,", "(text),-,[year],", "Unit,,yr,"])
+@pytest.mark.parametrize("units", [",,AD,", ",,-,", "(text),-,[year],", "Unit,,yr,"])
 def test_a_row_of_units_is_not_an_item(add, tmp_path, units):
     (path := tmp_path / "t.csv").write_text(f"{delimited([HEADER])}{units}\n{delimited(ROWS)}")
     assert rows_of(add(path)) == EXPECTED
@@ -205,6 +207,8 @@ def test_an_odd_first_item_is_not_a_row_of_units(add, tmp_path, first):
         ("Hire date", "43528", "2019-03-04"),
         ("date_of_birth", "25569.5", "1970-01-01"),
         ("released", "20190304", "2019-03-04"),
+        ("released", '"43,528"', "2019-03-04"),
+        ("released", "43.528", "2019-03-04"),
         ("released", "2019", "2019"),
         ("salary", "43528", "43528"),
         ("sales to date", "43528", "43528"),

@@ -6,11 +6,13 @@ from datetime import date, timedelta
 from iqa_tui.catalogue.arrays import Strings, pack
 from iqa_tui.catalogue.column import split_cell
 from iqa_tui.catalogue.importing.headings import among, heading_words, headings
+from iqa_tui.catalogue.ranges import number_in
 from iqa_tui.catalogue.table import Cells
 
 _DAY_ZERO = date(1899, 12, 30)
-_DAYS = re.compile(r"([1-6]\d{4}|[3-9]\d{3})(?:[.,]\d+)?")
-"""From 1908 to 2091. A smaller number is a year."""
+_FIRST_DAY, _LAST_DAY = 3_000, 70_000
+"""In 1908 and in 2091. A smaller number is a year."""
+_GROUPED = re.compile(r"\d\d\.\d{3}")
 _COMPACT = re.compile(r"((?:1[89]|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)")
 
 
@@ -27,6 +29,8 @@ def with_dates(heading: str, cells: Cells) -> Cells:
 
 
 def _written_out(cell: str) -> str | None:
-    if found := _DAYS.fullmatch(cell):
-        return (_DAY_ZERO + timedelta(int(found[1]))).isoformat()
+    # No date is as small as 45.368, so there the point groups digits.
+    days = number_in(cell, decimal_comma=bool(_GROUPED.fullmatch(cell)))
+    if days and _FIRST_DAY <= days <= _LAST_DAY:
+        return (_DAY_ZERO + timedelta(int(days))).isoformat()
     return "-".join(found.groups()) if (found := _COMPACT.fullmatch(cell)) else None

@@ -68,7 +68,9 @@ def draft_settings(
 def _nouns(name: str, source: Source, proposal: Proposal) -> list[str]:
     """What a row is called, from the first clue that names a familiar thing or is a plural."""
     first_column = next(iter(proposal.profiles))
-    clues = [proposal.name_column, source.table or "", source.path.stem, name]
+    queried = re.search(r"\bFROM\W+(\w+)", source.query or "", re.IGNORECASE)
+    table = source.table or (queried[1] if queried else "")
+    clues = [proposal.name_column, table, source.path.stem, name]
     clues += [first_column] * (heading_words(first_column)[-1:] == ("id",))
     for clue in clues:
         if nouns := thing_named(clue):

@@ -151,7 +151,7 @@ def gather(grid: Grid) -> Table:
 
 def _is_units(columns: Sequence[Cells], row: int) -> bool:
     """Whether a row has only units above columns of numbers, and perhaps notes in brackets."""
-    units = 0
+    units = notes = 0
     for distinct, of_row in columns:
         if not split_cell(cell := distinct[of_row[row]]):
             continue
@@ -159,9 +159,11 @@ def _is_units(columns: Sequence[Cells], row: int) -> bool:
         numbers = [number_in(each) is not None for each in below if split_cell(each)]
         if 2 * sum(numbers) > len(numbers) and number_in(cell) is None:
             units += 1
-        elif not _NOTE.fullmatch(cell):
+        elif _NOTE.fullmatch(cell):
+            notes += 1
+        else:
             return False
-    return units > 0
+    return units > 0 or not notes  # A dash stands for no unit.
 
 
 def _full_name(columns: dict[str, Cells]) -> dict[str, Cells]:
