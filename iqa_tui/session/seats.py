@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
     from iqa_tui.store.log import Log
 
 
+@lru_cache(maxsize=1)
 def simulated_user(lab: Lab, setup: Setup) -> SimulatedSeat:
+    """It follows from the setup, so a new session that fails to start cannot change the goal."""
     from iqa_tui.session.simulated import SimulatedSeat
 
     return SimulatedSeat(lab, setup.seed, setup.condition.user)
@@ -84,7 +87,8 @@ class Spectator(Seat):
         return self.next_turn()
 
     def next_turn(self) -> Turn:
-        return self.session.say(self.user.say(self.session.last))
+        session = self.session
+        return session.say(simulated_user(self.lab, session.setup).say(session.last))
 
     @property
     def finished(self) -> bool:
@@ -92,5 +96,4 @@ class Spectator(Seat):
         return outcome is not None and outcome.how != "restarted"
 
     def _task(self, setup: Setup) -> Task | None:
-        self.user = simulated_user(self.lab, setup)
-        return self.user.task
+        return simulated_user(self.lab, setup).task

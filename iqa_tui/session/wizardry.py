@@ -55,14 +55,29 @@ def choices(domain: Domain | None, draft: Turn, act: Act, cap: int | None = None
             return []
 
 
+def likeliest(domain: Domain | None, draft: Turn, options: list[Decision], words: str) -> Decision:
+    """The choice whose slot, or whose value to confirm, the wizard's own words mention."""
+    words, held = words.lower(), draft.search.wanted if draft.search else {}
+
+    def mentions(option: Decision) -> int:
+        asked = domain.settings.slots[option.asks].words if domain and option.asks else ()
+        value = held.get(option.confirms or "")
+        return any(each.lower() in words for each in asked) + bool(value and value.lower() in words)
+
+    return max(options, key=mentions)
+
+
 class WizardSeat(Seat):
     """`draft` is the turn that awaits the wizard's reply, with the policy's as advice."""
 
     def __init__(self, lab: Lab, setup: Setup, log: Log | None, *, tasks: bool = False) -> None:
-        self.user: SimulatedSeat | None = None
         self.draft: Turn | None = None
         self.rounds: list[Round] = []
         super().__init__(lab, setup, log, tasks=tasks)
+
+    @property
+    def user(self) -> SimulatedSeat | None:
+        return self._user(self.session.setup)
 
     @property
     def current(self) -> Turn:
@@ -111,12 +126,13 @@ class WizardSeat(Seat):
         return self.current
 
     def _open(self, setup: Setup) -> Session:
-        session = super()._open(setup)
-        self.draft = session.listen(self.user.say(session.last)) if self.user else None
+        session, user = super()._open(setup), self._user(setup)
+        self.draft = session.listen(user.say(session.last)) if user else None
         return session
 
     def _task(self, setup: Setup) -> Task | None:
-        if not setup.simulated:
-            return super()._task(setup)
-        self.user = simulated_user(self.lab, setup)
-        return self.user.task
+        user = self._user(setup)
+        return user.task if user else super()._task(setup)
+
+    def _user(self, setup: Setup) -> SimulatedSeat | None:
+        return simulated_user(self.lab, setup) if setup.simulated else None

@@ -2,7 +2,9 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from typing import Generic, Self, TypeVar
 
 import aiohttp
@@ -10,10 +12,11 @@ import msgspec
 
 from iqa_tui.errors import IqaError
 from iqa_tui.study.access import address
-from iqa_tui.study.protocol import POLL_SECONDS, Desk, Page
+from iqa_tui.study.protocol import CANNOT_SAVE, POLL_SECONDS, Desk, Page
 
 View = TypeVar("View", Page, Desk)
 
+RECONNECTING = "Reconnecting…"
 _LONGEST_PAUSE = 2.0
 
 
@@ -30,14 +33,16 @@ class Client(Generic[View]):
         if not (secret.isascii() and secret.isprintable() and secret):
             raise ShutOutError("The link or the secret is incomplete. Copy all of it.")
         self.url = address(url)
-        self.on_connection: Callable[[bool], None] = lambda _: None
-        """Called with False when the server is lost, and with True when it is back."""
+        self.on_trouble: Callable[[str | None], None] = lambda _: None
+        """Called with the reason when requests begin to fail, and with None once all is well."""
         self._shape: type[View] = shape
         self._path = "api/page" if shape is Page else "api/desk"
         self._secret, self._query = secret, dict(query or {})
         self._view: View | None = None
         self._have = ""
-        self._connected: bool | None = None
+        self._answered = False
+        self._trouble: str | None = None
+        self._unsaved = False
 
     async def __aenter__(self) -> Self:
         self._http = aiohttp.ClientSession(
@@ -91,30 +96,57 @@ class Client(Generic[View]):
                     method, self.url + path, params=query, data=body, allow_redirects=False
                 ) as response:
                     status, content = response.status, await response.read()
+                self._answered = True
                 if status < 500 and status != 429:
                     break
+                trouble = _words(content) if status == CANNOT_SAVE else RECONNECTING
             except (aiohttp.ClientError, TimeoutError) as error:
-                if self._connected is None:
+                if not self._answered:
                     raise ShutOutError(f"No study answers at {self.url}: {error}") from error
+                trouble = RECONNECTING
             if pause:  # One failure may be no more than a kept connection that had closed.
-                self._note(connected=False)
+                self._note(method, trouble)
             await asyncio.sleep(pause)
             pause = min(_LONGEST_PAUSE, 2 * pause + 0.1)
-        self._note(connected=True)
+        self._note(method, None)
         if status >= 300:
             ours = response.content_type == "text/plain" and status >= 400
-            cause = content.decode(errors="replace")[:300] if ours else f"HTTP status {status}."
+            cause = _words(content) if ours else f"HTTP status {status}."
             raise (IqaError if status in (400, 409, 413) else ShutOutError)(cause)
         return content, response.headers.get("X-View", "")
 
-    def _note(self, *, connected: bool) -> None:
-        before, self._connected = self._connected, connected
-        if connected != (before is not False):
-            self.on_connection(connected)
+    def _note(self, method: str, trouble: str | None) -> None:
+        if trouble == self._trouble or (trouble is None and method == "GET" and self._unsaved):
+            return  # Views go on arriving while nothing can be saved, and prove nothing.
+        self._trouble = trouble
+        self._unsaved = method == "POST" and trouble not in (None, RECONNECTING)
+        self.on_trouble(trouble)
+
+
+def _words(content: bytes) -> str:
+    return content.decode(errors="replace")[:300]
 
 
 def participant_client(link: str) -> Client[Page]:
     return Client(link, link.strip().partition("#")[2], Page)
+
+
+@contextmanager
+def staying(link: str) -> Iterator[None]:
+    """Poll from a thread, as an open page does, so that nobody counts as gone while they type."""
+
+    async def poll() -> None:
+        async with participant_client(link) as client:
+            while True:
+                await client.changed()
+
+    with closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as thread:
+        polling = loop.create_task(poll())
+        thread.submit(loop.run_until_complete, polling)  # The caller's own requests report faults.
+        try:
+            yield
+        finally:
+            loop.call_soon_threadsafe(polling.cancel)
 
 
 def wizard_client(url: str, secret: str, name: str) -> Client[Desk]:

@@ -19,6 +19,8 @@ POLL_SECONDS = 20
 """How long the server holds a request for a view that has not changed."""
 LONG_WAIT_SECONDS = 8
 """After this long without a reply, a client says that the wait goes on."""
+CANNOT_SAVE = 507
+"""The status of a request that the log refused. Clients show its text, and keep trying."""
 
 _Id = Annotated[str, Meta(min_length=1, max_length=64)]
 

@@ -1,31 +1,30 @@
 """The wizard's desk: one key an act, with the wording ready. A subclass says who the user is."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from textual.binding import Binding
 from textual.widget import Widget
-from textual.widgets import Input, Static
+from textual.widgets import Input
 
 from iqa_tui.catalogue.domain import Domain
 from iqa_tui.dialogue.acts import Act, Decision
-from iqa_tui.dialogue.state import Search, Status
-from iqa_tui.dialogue.tracking import assign
+from iqa_tui.dialogue.state import Search
 from iqa_tui.dialogue.turn import Turn
 from iqa_tui.errors import IqaError
-from iqa_tui.session.lookup import look_up
-from iqa_tui.session.replying import items_of, unanswered, words_for
-from iqa_tui.session.wizardry import choices
+from iqa_tui.session.replying import unanswered
+from iqa_tui.session.wizardry import choices, likeliest
 from iqa_tui.ui.base import QUIT
-from iqa_tui.ui.choices import Choices
-from iqa_tui.ui.composer import Field
 from iqa_tui.ui.dialogs.rows import RowPicker
+from iqa_tui.ui.dialogs.values import corrected, value_options
 from iqa_tui.ui.phrases import act_name, decision_name
+from iqa_tui.ui.reply_line import ReplyLine
 from iqa_tui.ui.stage import StageApp
-from iqa_tui.ui.theme import MUTED, line, stack
+from iqa_tui.ui.theme import MUTED, line
 from iqa_tui.ui.transcript import Remark, Transcript
 
-_PREVIEW = 4
-_EMPTY, _ANY = "(empty)", "(no preference)"
+_key = partial(Binding, priority=True)
+"""It acts before the next key is routed, so an Enter that is right behind it finds the line."""
 _ACT_KEYS = (
     ("a", Act.ASK, "ask", "Ask for the next slot; 1 to 9 ask for that slot"),
     ("c", Act.EXPLICIT_CONFIRM, "confirm", "Confirm a value"),
@@ -51,20 +50,13 @@ class DeskApp(StageApp):
     )
     BINDINGS = [
         *(
-            Binding(key, f"prepare('{act}')", name, key in "acipw", tooltip=meaning)
+            _key(key, f"prepare('{act}')", name, key in "acipw", tooltip=meaning)
             for key, act, name, meaning in _ACT_KEYS
         ),
-        *(Binding(str(n), f"ask_slot({n})", show=False) for n in range(1, 10)),
-        Binding("t", "type", "text", tooltip="Type your own words, and tag them afterwards"),
-        Binding("space", "follow", "follow the advice", False, tooltip="Take the policy's act"),
-        Binding(
-            "tab",
-            "next_choice",
-            "next slot",
-            False,
-            priority=True,
-            tooltip="Another slot for the act",
-        ),
+        *(_key(str(n), f"ask_slot({n})", show=False) for n in range(1, 10)),
+        _key("t", "type", "text", tooltip="Type your own words, and tag them afterwards"),
+        _key("space", "follow", "follow the advice", False, tooltip="Take the policy's act"),
+        _key("tab", "next_choice", "next slot", False, tooltip="Another slot for the act"),
         Binding("escape", "leave_line", "back", False, tooltip="Leave the line, then discard it"),
         Binding("l,slash", "rows", "list", tooltip="Search the catalogue, and choose the rows"),
         Binding("s", "correct_slot", "correct a slot", False, tooltip="Set or empty a slot"),
@@ -81,10 +73,8 @@ class DeskApp(StageApp):
         self.advice = advice
         self.list_cap: int | None = None
         self.draft: Turn | None = None
-        self.preview, self.intent, self.field = Choices(), Static(id="intent"), Field()
+        self.field = ReplyLine()
         self.board.hide_advice(not advice)
-        self._options: list[Decision] = []
-        self._ready_words = ""
         self._advised = False
         self._awaited: tuple[str, int] | None = None
 
@@ -102,7 +92,7 @@ class DeskApp(StageApp):
         return "Waiting for the user."
 
     def below_dialogue(self) -> Iterable[Widget]:
-        return (self.preview, self.intent, self.field)
+        return (self.field.preview, self.field.intent, self.field)
 
     def present_turns(
         self, turns: Sequence[Turn], draft: Turn | None, notes: Sequence[Remark] = ()
@@ -113,8 +103,8 @@ class DeskApp(StageApp):
         # Advice that was on the screen at any time in this turn has been seen.
         self._advised |= self.advice
         if draft != self.draft:
-            self._options = []
-            if self.field.value == self._ready_words:
+            self.field.options = []
+            if not self.field.own_words:
                 self._clear()
         self.draft = draft
         self.transcript.show(
@@ -147,17 +137,18 @@ class DeskApp(StageApp):
             self._prepare([self.draft.decision])
 
     def action_next_choice(self) -> None:
-        if len(self._options) > 1:
-            self._options = [*self._options[1:], self._options[0]]
-            self._offer_words()
+        if self.draft and len(options := self.field.options) > 1:
+            self.field.offer([*options[1:], options[0]], self.domain, self.draft)
+            self._describe()
 
     def action_type(self) -> None:
         if self.draft:
-            self.field.focus()
+            self.set_focus(self.field)  # At once, where `focus` would wait its turn.
+            self._describe()
 
     def action_leave_line(self) -> None:
-        self._options = []
-        if not self.field.has_focus or self.field.value == self._ready_words:
+        self.field.options = []
+        if not (self.field.has_focus and self.field.own_words):
             self._clear()
         self.set_focus(None)
         self._describe()
@@ -193,8 +184,8 @@ class DeskApp(StageApp):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.input is not self.field or self.draft is None or not event.value.strip():
             return
-        if self._options:
-            self._send()
+        if self.field.options:
+            self._send(self.field.options[0])
         else:
             self.set_focus(None)  # The words are typed; the next letter tags and sends them.
             self._describe()
@@ -204,64 +195,24 @@ class DeskApp(StageApp):
             self._describe()
 
     def _correct(self, search: Search, slot: str) -> None:
-        domain = self.domains[search.domain]
-        catalogue, matcher = domain.catalogue, domain.matcher
-
-        def values(typed: str) -> list[tuple[str, str]]:
-            if not typed:
-                common = catalogue.common(
-                    slot, catalogue.hits(assign(search, slot, Status.EMPTY)), 12
-                )
-                return [(value, "") for value in (_EMPTY, _ANY, *common)]
-            begun = [value for name, value in matcher.complete(typed, 40) if name == slot]
-            return [(value, "") for value in dict.fromkeys(begun + matcher.nearest(slot, typed, 6))]
-
         def correct(value: str) -> None:
-            status = {_EMPTY: Status.EMPTY, _ANY: Status.NO_PREFERENCE}.get(value, Status.FILLED)
             with self.guarded():
-                self.send_slots(
-                    assign(search, slot, status, value if status is Status.FILLED else None)
-                )
+                self.send_slots(corrected(search, slot, value))
 
-        self.choose(f"The {domain.label(slot)} is", values, correct)
+        domain = self.domains[search.domain]
+        options = partial(value_options, domain, search, slot)
+        self.choose(f"The {domain.label(slot)} is", options, correct)
 
     def _prepare(self, options: list[Decision]) -> None:
-        self._options = options
-        own_words = self.field.value.strip() and self.field.value != self._ready_words
-        if own_words and len(options) > 1:
-            self._options = [self._likeliest(options)]
-        if own_words:
-            self._send()
+        assert self.draft is not None
+        if self.field.own_words:
+            self._send(likeliest(self.domain, self.draft, options, self.field.value))
         else:
-            self._offer_words()
-            self.field.focus()
+            self.field.offer(options, self.domain, self.draft)
+            self.action_type()
 
-    def _likeliest(self, options: list[Decision]) -> Decision:
-        """The choice whose slot, or whose value to confirm, the wizard's own words mention."""
-        words, domain = self.field.value.lower(), self.domain
-        held = self.draft.search.wanted if self.draft and self.draft.search else {}
-
-        def mentions(option: Decision) -> int:
-            asked = domain.settings.slots[option.asks].words if domain and option.asks else ()
-            value = held.get(option.confirms or "")
-            return any(each.lower() in words for each in asked) + bool(
-                value and value.lower() in words
-            )
-
-        return max(options, key=mentions)
-
-    def _offer_words(self) -> None:
-        decision, draft = self._options[0], self.draft
-        assert draft is not None
-        words = (
-            draft.text if decision == draft.decision else words_for(self.domain, draft, decision)
-        )
-        self.field.fill(words)
-        self._ready_words = self.field.value
-        self._describe()
-
-    def _send(self) -> None:
-        decision, text = self._options[0], self.field.value
+    def _send(self, decision: Decision) -> None:
+        text = self.field.value
         self._clear()
         with self.guarded():
             try:
@@ -272,33 +223,15 @@ class DeskApp(StageApp):
         self._describe()
 
     def _clear(self) -> None:
-        self._options, self._ready_words = [], ""
         self.field.clear()
         if len(self.screen_stack) == 1:
             self.set_focus(None)
 
     def _describe(self) -> None:
-        draft, domain = self.draft, self.domain
-        if draft is None:
-            intent = line((self.idle_hint(), MUTED))
-        elif self._options:
-            more = " · Tab: other slot" * (len(self._options) > 1)
-            name = (decision_name(self._options[0]), "bold $primary")
-            intent = line(name, (f" · Enter sends{more}", MUTED))
-        elif self.field.value and not self.field.has_focus:
-            intent = line(("Tag it: ", "bold $warning"), "a c i p w o", (" · t edits", MUTED))
+        if self.draft is None:
+            hint = line((self.idle_hint(), MUTED))
         elif self.advice:
-            intent = line(("Space: ", MUTED), (decision_name(draft.decision), "$accent"))
+            hint = line(("Space: ", MUTED), (decision_name(self.draft.decision), "$accent"))
         else:
-            intent = line(("Your turn: choose an act.", MUTED))
-        if line(self.field.value).cell_length >= self.field.size.width > 0:
-            intent = stack([intent, line(self.field.value)])  # The input shows one line of it.
-        self.intent.update(intent)
-
-        if not (draft and domain):
-            self.preview.offer("", [])
-        elif self._options and (rows := self._options[0].rows):
-            self.preview.offer_items("The user will see", items_of(domain, rows))
-        else:
-            items, found = look_up(domain, draft, "", _PREVIEW)
-            self.preview.offer_items(f"{len(items)} of {found:,} hits", items)
+            hint = line(("Your turn: choose an act.", MUTED))
+        self.field.describe(self.domain, self.draft, hint)

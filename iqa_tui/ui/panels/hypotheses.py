@@ -42,12 +42,12 @@ class HypothesesPanel(Panel):
         hypotheses = turn.understanding.hypotheses
         names = min(12, 1 + max(6, *(len(each.domain) for each in hypotheses)))
         spare = width - _FIXED - names
-        gauge = spare - 11 if spare >= 18 else spare - 7 if spare >= 11 else 0
+        gauge = spare - 11 if spare >= 18 else spare - 8 if spare >= 12 else 0
         intents = spare - gauge - bool(gauge)
         unserved = turn.understanding.domain == NO_DOMAIN and turn.topic == NO_DOMAIN
         heading = line(
             fit("none fits" if unserved else "", names + 5).stylize("bold $warning"),
-            fit("intent" if intents >= 6 else "", intents).stylize(MUTED),
+            fit("intent" if intents >= 7 else "", intents).stylize(MUTED),
             (f"{'first':>5}{'ranked':>{7 + gauge + bool(gauge)}}{'hits':>6}", MUTED),
         )
         scores = [each.score for each in hypotheses]

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from iqa_tui.errors import IqaError
-from iqa_tui.study.client import ShutOutError, new_id, participant_client
+from iqa_tui.study.client import ShutOutError, new_id, participant_client, staying
 from iqa_tui.study.protocol import LONG_WAIT_SECONDS, Action, Chat, Page, Prompt
 from iqa_tui.text import printable
 
@@ -27,15 +27,15 @@ class _Leaving(Exception):
 
 class Joiner:
     def __init__(self, link: str) -> None:
-        self.client = participant_client(link)
-        self.client.on_connection = lambda up: _say("Connected again." if up else "Reconnecting…")
+        self.link, self.client = link, participant_client(link)
+        self.client.on_trouble = lambda trouble: _say(trouble or "The study is running again.")
         self._loop = asyncio.Runner()
         self._shown: tuple[str, int, str] | None = None
         self._lines = 0
 
     def run(self) -> None:
         """Until the study or the input ends. The server has it all, so joining again resumes."""
-        with self._loop as loop:
+        with self._loop as loop, staying(self.link):
             loop.run(self.client.__aenter__())
             try:
                 self._take_part(loop.run(self.client.changed()))
@@ -115,7 +115,11 @@ class Joiner:
         while True:
             command, _, place = (typed := _read(prompt, page)).lower().partition(" ")
             if command == "/pick" and place.strip().isdecimal():
-                return {"do": "pick", "place": int(place[:9]), "lines": len(page.chat.lines)}
+                return {
+                    "do": "pick",
+                    "place": int(place.strip()[:9]),
+                    "lines": len(page.chat.lines),
+                }
             if command == "/giveup":
                 return {"do": "give_up"}
             if typed.startswith("/"):

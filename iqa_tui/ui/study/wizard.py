@@ -13,8 +13,9 @@ from iqa_tui.dialogue.state import Search
 from iqa_tui.dialogue.turn import Turn
 from iqa_tui.errors import IqaError
 from iqa_tui.session.replying import items_of
-from iqa_tui.study.client import Client, ShutOutError, new_id
+from iqa_tui.study.client import RECONNECTING, Client, ShutOutError, new_id
 from iqa_tui.study.protocol import Desk, Order
+from iqa_tui.text import printable
 from iqa_tui.ui.desk import DeskApp
 from iqa_tui.ui.phrases import item_line
 from iqa_tui.ui.study.queue import QueueLine, wait
@@ -37,13 +38,13 @@ class StudyWizardApp(DeskApp):
         self.client, self.wizard = client, name
         self.queue = QueueLine()
         self.desk = Desk(study="", callers=[], wizards=[])
-        self.connected = True
+        self.trouble: str | None = None
         self._orders: asyncio.Queue[Order] = asyncio.Queue()
         self._sending: Order | None = None
         """A reply that the server has not acknowledged yet."""
         self._turns: list[Turn] = []
         self._wants_advice = True
-        client.on_connection = self._connection_changed
+        client.on_trouble = self._trouble_changed
 
     def compose(self) -> ComposeResult:
         status, *rest = super().compose()
@@ -191,8 +192,10 @@ class StudyWizardApp(DeskApp):
             self.bell()
         self.redraw()
 
-    def _connection_changed(self, connected: bool) -> None:
-        self.connected = connected
+    def _trouble_changed(self, trouble: str | None) -> None:
+        self.trouble = trouble
+        if trouble and trouble != RECONNECTING:
+            self.notify(printable(trouble), title="Not logged", severity="error", markup=False)
         self._show_status()
 
     def _show_status(self) -> None:
@@ -207,5 +210,6 @@ class StudyWizardApp(DeskApp):
                 for each in desk.callers
                 if each.participant == desk.participant and each.since
             ]
-        state: Piece = "connected" if self.connected else ("RECONNECTING", "bold reverse $error")
+        alarm = "RECONNECTING" if self.trouble == RECONNECTING else "LOG FAILED"
+        state: Piece = (alarm, "bold reverse $error") if self.trouble else "connected"
         self.status.show(left, [*right, state])
