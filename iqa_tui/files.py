@@ -1,11 +1,14 @@
 """Reading versioned documents, and writing results whole or not at all."""
 
+import errno
 import shutil
+import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -14,6 +17,19 @@ from iqa_tui.errors import IqaError
 T = TypeVar("T")
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
+_PARTIAL, _WORK, _LOCK = ".partial-", "iqa-tui", "lock"
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+
+
+class _Batch(NamedTuple):
+    """Results that are to appear in one folder together."""
+
+    parent: Path
+    scratch: Path
+    finished: list[Path]
+
+
+_open_batch: ContextVar[_Batch | None] = ContextVar("batch", default=None)
 
 
 def read_document(path: Path, shape: type[T], *, what: str, version: int = 1) -> T:
@@ -43,23 +59,84 @@ def writing(target: Path, *, force: bool = False, folder: bool = False) -> Itera
     """Yield a scratch path that becomes `target` only if the block finishes.
 
     A folder replaces only the entries of the same name, so `force` cannot wipe a user's files.
+    A block inside another, for the same folder, joins it: both results appear when the outer ends.
     """
+    if target.exists() and not (target.is_file() or target.is_dir()):
+        raise IqaError(f"{target} is a device or a pipe. Give the path of an ordinary file.")
     if target.exists() and target.is_dir() != folder:
         found, wanted = ("file", "folder") if folder else ("folder", "file")
         raise IqaError(f"{target} is a {found}, and a {wanted} is needed here.")
     if target.exists() and not force and (not folder or any(target.iterdir())):
         raise IqaError(f"{target} already exists. Choose another path, or add --force.")
-    target = target.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
-        draft = Path(scratch) / target.name
-        if folder:
-            draft.mkdir()
-        yield draft
-        if not (folder and target.exists()):
-            draft.replace(target)
-            return
-        for entry in draft.iterdir():
-            if (target / entry.name).is_dir():
-                shutil.rmtree(target / entry.name)
-            entry.replace(target / entry.name)
+    given, target = target, target.resolve()
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with _batch_in(target.parent) as batch:
+            draft = batch.scratch / target.name
+            if folder:
+                draft.mkdir()
+            yield draft
+            batch.finished.append(draft)
+    except OSError as error:
+        # The scratch path means nothing to the user, and a failed write names no file at all.
+        if error.errno in _NO_ROOM and not error.filename:
+            error.filename = str(target.parent)
+        elif _PARTIAL in str(error.filename):
+            error.filename, error.filename2 = str(given), None
+        raise
+
+
+@contextmanager
+def scratch_in(parent: Path) -> Iterator[Path]:
+    """A private, hidden folder for one block. Those that killed processes left are removed."""
+    for work in parent.glob(f"{_PARTIAL}*/{_WORK}"):
+        with locking(work.parent / _LOCK) as abandoned:
+            pass
+        if abandoned:
+            shutil.rmtree(work.parent, ignore_errors=True)
+    with (
+        tempfile.TemporaryDirectory(prefix=_PARTIAL, dir=parent, ignore_cleanup_errors=True) as own,
+        locking(Path(own) / _LOCK),
+    ):
+        work = Path(own) / _WORK
+        work.mkdir()  # Only now, so that nobody tries the lock before it is held.
+        yield work
+
+
+@contextmanager
+def locking(path: Path) -> Iterator[bool]:
+    """Yield whether the lock was got. SQLite's works on every platform, and ends with a kill."""
+    with ExitStack() as stack:
+        held = False
+        with suppress(sqlite3.OperationalError):
+            lock = stack.enter_context(closing(sqlite3.connect(path, timeout=0)))
+            lock.executescript("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE")
+            held = True
+        yield held
+
+
+@contextmanager
+def _batch_in(parent: Path) -> Iterator[_Batch]:
+    if (batch := _open_batch.get()) and batch.parent == parent:
+        yield batch
+        return
+    with scratch_in(parent) as scratch:
+        token = _open_batch.set(batch := _Batch(parent, scratch, []))
+        try:
+            yield batch
+        finally:
+            _open_batch.reset(token)
+        # Planned first, so that nothing but renames lies between the old state and the new.
+        for source, target in [move for draft in batch.finished for move in _moves(draft, parent)]:
+            source.replace(target)
+
+
+def _moves(draft: Path, parent: Path) -> Iterator[tuple[Path, Path]]:
+    target = parent / draft.name
+    if not (draft.is_dir() and target.exists()):
+        yield draft, target
+        return
+    for entry in draft.iterdir():
+        if (old := target / entry.name).is_dir():
+            yield old, Path(tempfile.mkdtemp(dir=draft.parent)) / "old"
+        yield entry, old

@@ -1,17 +1,22 @@
 """The `iqa-tui` command: finds the subcommand, and turns faults into one-line errors."""
 
+from __future__ import annotations
+
 import errno
 import io
 import os
 import sys
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from iqa_tui.cli.common import example
 from iqa_tui.errors import IqaError, unknown
 from iqa_tui.text import printable
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Each is the attribute of that name in the module of that name, imported only when it is run.
 COMMANDS = {
@@ -42,6 +47,14 @@ class _Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        """From the table above, as click's own would import every command."""
+        from click.shell_completion import CompletionItem
+
+        names = [name for name in COMMANDS if name.startswith(incomplete)]
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return [*(CompletionItem(name, help=COMMANDS[name]) for name in names), *options]
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -76,14 +89,23 @@ def cli() -> None:
     """A terminal lab for dialogue that searches a database.
 
     Set IQA_TUI_HOME to choose the data folder, and IQA_TUI_DEBUG=1 to see tracebacks.
+
+    \b
+    For Tab completion, put this in ~/.bashrc (or zsh_source in ~/.zshrc):
+      eval "$(_IQA_TUI_COMPLETE=bash_source iqa-tui)"
     """
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":
+        # Accents in arguments and paths need Python's UTF-8 mode, which is chosen at its start.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # Catalogues hold accents, and pipes carry JSON, whatever the locale says.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+            # PowerShell begins a pipe with a byte-order mark.
+            encoding = "utf-8-sig" if stream is sys.stdin else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="replace")
     # The arrays here are small: spare BLAS threads only slow the start and fight our own workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     cli(prog_name="iqa-tui")

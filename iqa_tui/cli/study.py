@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
+from iqa_tui.catalogue.registry import domain_folders
 from iqa_tui.cli.common import (
     example,
     force_option,
@@ -16,8 +18,9 @@ from iqa_tui.cli.common import (
     note,
     print_json,
 )
+from iqa_tui.cli.conditions import completing
 from iqa_tui.cli.study_data import erase, report, status
-from iqa_tui.cli.study_options import pilot_option, study_argument
+from iqa_tui.cli.study_options import complete_study, pilot_option, study_argument
 from iqa_tui.errors import IqaError
 from iqa_tui.files import writing
 from iqa_tui.store import studies
@@ -43,7 +46,14 @@ def study() -> None:
 
 @study.command(epilog=example("study create lunch --domain restaurants"))
 @study_argument
-@click.option("--domain", "domains", metavar="NAME", multiple=True, help="Repeat it for several.")
+@click.option(
+    "--domain",
+    "domains",
+    metavar="NAME",
+    multiple=True,
+    shell_complete=completing(lambda: list(domain_folders())),
+    help="Repeat it for several.",
+)
 @force_option
 def create(path: Path, domains: tuple[str, ...], force: bool) -> None:
     """Write STUDY.toml: a study that runs as it stands, for you to edit."""
@@ -101,7 +111,8 @@ def serve(path: Path, host: str, port: int, url: str | None, pilot: bool) -> Non
     from iqa_tui.study.serving import serving
 
     def tell(news: str) -> None:
-        note(f"{time.strftime('%H:%M:%S')} " + "\n".join(map(printable, news.splitlines())))
+        with suppress(OSError):  # A closed pipe or a full disk here must not fail a participant.
+            note(f"{time.strftime('%H:%M:%S')} " + "\n".join(map(printable, news.splitlines())))
 
     async def run() -> None:
         async with serving(log, plan, tell, host=host, port=port, public=url) as access:
@@ -120,7 +131,9 @@ def serve(path: Path, host: str, port: int, url: str | None, pilot: bool) -> Non
 @study.command(
     epilog=example("study wizard lunch --name ann", "study wizard --url https://example.org")
 )
-@click.argument("path", metavar="[STUDY]", type=study_file, required=False)
+@click.argument(
+    "path", metavar="[STUDY]", type=study_file, required=False, shell_complete=complete_study
+)
 @click.option("--name", default="wizard", help="Your name in the log. Each wizard needs their own.")
 @click.option(
     "--url",

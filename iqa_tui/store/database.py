@@ -1,5 +1,6 @@
 """The SQLite file: opening it privately, migrating it, and naming what goes wrong with it."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -15,10 +16,10 @@ _PATIENCE = 30.0
 
 _CAUSES = {
     "SQLITE_FULL": "the disk is full",
-    "SQLITE_READONLY": "it is read-only",
-    "SQLITE_CANTOPEN": "it cannot be opened",
+    "SQLITE_READONLY": "it or its folder is read-only",
+    "SQLITE_CANTOPEN": "it cannot be opened, or its folder is read-only",
     "SQLITE_BUSY": "another program keeps it locked",
-    "SQLITE_IOERR": "the disk refused a read or a write",
+    "SQLITE_IOERR": "the disk refused a read or a write, and may be full",
     "SQLITE_CORRUPT": "it is damaged; move it aside to start a new one",
     "SQLITE_NOTADB": "it is damaged; move it aside to start a new one",
 }
@@ -32,10 +33,13 @@ class Database:
     """One connection, to be used by one thread at a time."""
 
     def __init__(self, path: Path | None = None) -> None:
+        self.failing = False
+        """The last write did not reach the file."""
         try:
             self.path = path or private_folder() / "sessions.db"
             if not self.path.exists():
                 self.path.touch(mode=0o600)  # SQLite gives its journal the same permissions.
+            self._file = self.path.stat()
         except OSError as error:
             raise StoreError(
                 f"Cannot keep the log in {error.filename}: {error.strerror}."
@@ -70,9 +74,16 @@ class Database:
         if self.connection.in_transaction:
             yield self.connection
             return
-        with self.reading(), self.connection:
-            self.connection.execute("BEGIN IMMEDIATE")
-            yield self.connection
+        changes = self.connection.total_changes
+        try:
+            with self.reading(), self.connection:
+                self.connection.execute("BEGIN IMMEDIATE")
+                self._check_file()
+                yield self.connection
+        except StoreError:
+            self.failing = True
+            raise
+        self.failing &= self.connection.total_changes == changes
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -89,6 +100,19 @@ class Database:
             busy, _, _ = self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if busy:
             raise StoreError(f"Deleted, but a reader of {self.path} still holds its journal open.")
+
+    def _check_file(self) -> None:
+        """SQLite would go on writing to a file that is deleted, or that a newer iqa-tui changed."""
+        try:
+            same = os.path.samestat(self._file, self.path.stat())
+        except OSError:
+            same = False
+        if not same:
+            raise StoreError(
+                f"Cannot use the log {self.path}: it has been moved or deleted. "
+                "Put it back, or start iqa-tui again."
+            )
+        self._version()
 
     def _version(self) -> int:
         version: int = self.connection.execute("PRAGMA user_version").fetchone()[0]

@@ -4,7 +4,6 @@ import csv
 import hashlib
 import shutil
 import sys
-import tempfile
 import time
 from importlib import import_module
 from importlib.metadata import version
@@ -16,6 +15,7 @@ from iqa_tui.catalogue.domain import Domain
 from iqa_tui.catalogue.settings import SETTINGS_FILE
 from iqa_tui.dialogue.objective import Condition, adjusted, find_condition
 from iqa_tui.errors import IqaError
+from iqa_tui.files import scratch_in
 from iqa_tui.language.model import BUNDLED_MODEL, save_model
 from iqa_tui.paths import private_folder
 from iqa_tui.policy.plugins import find_class
@@ -59,8 +59,8 @@ class FrozenLab(Lab):
 
 def launch(log: Database, path: Path, *, pilot: bool = False) -> Plan:
     """Freeze the study in `path`. A pilot is frozen anew whenever anything in it has changed."""
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=private_folder(STUDIES)) as scratch:
-        draft = Path(scratch) / "study"
+    with scratch_in(private_folder(STUDIES)) as scratch:
+        draft = scratch / "study"
         draft.mkdir(mode=0o700)
         plan = _freeze(path, draft, pilot)
         fingerprint = _digest(plan, draft)

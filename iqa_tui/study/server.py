@@ -28,7 +28,7 @@ from iqa_tui.study.guards import HEADERS, MAX_BODY, Allowance, bearer, check_ori
 from iqa_tui.study.host import Host
 from iqa_tui.study.pages import Refusal
 from iqa_tui.study.plan import CATALOGUES
-from iqa_tui.study.protocol import POLL_SECONDS, Action, Order
+from iqa_tui.study.protocol import CANNOT_SAVE, POLL_SECONDS, Action, Order
 from iqa_tui.study.wizards import DisplacedError, Wizards
 
 T = TypeVar("T")
@@ -37,6 +37,7 @@ _PAGE = Path(__file__).parent / "page"
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _WIZARDS = ""
 """The key under which all wizards wait. A participant waits under their pseudonym."""
+_UNSAVED = "The study cannot save just now, so it is paused. Please wait, and keep this open."
 _TICK = 1.0
 _MAX_POLLS = 8
 """Held open at once for one link."""
@@ -53,6 +54,7 @@ class Server:
         self._strangers = Allowance(10, 100)
         self._closing = False
         self._last_fault = ""
+        self._unsaved = False
         self._files = {
             each.name: each.read_bytes() for each in _PAGE.iterdir() if each.suffix in _TYPES
         }
@@ -83,7 +85,7 @@ class Server:
             raise web.HTTPForbidden(text=str(error)) from error
         except StoreError as error:
             self._report(error)
-            raise web.HTTPServiceUnavailable(text="The study cannot save just now.") from error
+            return web.Response(status=CANNOT_SAVE, text=_UNSAVED)
         except Exception as error:
             wizard = isinstance(error, IqaError) and request.path == "/api/desk"
             if wizard or isinstance(error, Refusal):
@@ -213,6 +215,9 @@ class Server:
         for participant in list(self.host.talks):
             self._release(participant)
         self.wizards.call_if_needed()
+        if self._unsaved and not self.host.log.failing:
+            self._unsaved, self._last_fault = False, ""
+            self.host.tell("The log works again.")
 
     async def _ticking(self, _: web.Application) -> AsyncIterator[None]:
         async def tick() -> None:
@@ -230,6 +235,7 @@ class Server:
             event.set()
 
     def _report(self, error: Exception) -> None:
+        self._unsaved |= self.host.log.failing
         expected = isinstance(error, IqaError)
         fault = str(error) if expected else "".join(traceback.format_exception(error))
         if fault != self._last_fault:

@@ -2,16 +2,16 @@
 
 import errno
 import logging
-import sqlite3
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 
 from aiohttp import web
 from msgspec.structs import replace
 from yarl import URL
 
 from iqa_tui.errors import IqaError
+from iqa_tui.files import locking
 from iqa_tui.store.log import Log
 from iqa_tui.study.access import Access, access_to, remember
 from iqa_tui.study.host import Host
@@ -36,7 +36,9 @@ async def serving(
     """Serve the study until the block ends. Port 0 is any free one."""
     access = access_to(plan)
     _allow_connections()
-    with _alone(plan):
+    with locking(plan.folder / "server.lock") as alone:
+        if not alone:  # Two servers would both answer a message.
+            raise IqaError(f"{plan.name} is being served already, or {plan.folder} is read-only.")
         study = Host(log, plan, tell)
         study.warm_up()
         server = Server(study, access.secret, URL(public) if public else None)
@@ -73,14 +75,3 @@ def _allow_connections() -> None:
         wanted = _CONNECTIONS if hard == resource.RLIM_INFINITY else min(hard, _CONNECTIONS)
         if 0 < soft < wanted:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-
-
-@contextmanager
-def _alone(plan: Plan) -> Iterator[None]:
-    """Two servers would both answer a message. SQLite's lock is portable, and ends with a kill."""
-    with closing(sqlite3.connect(plan.folder / "server.lock", timeout=0)) as lock:
-        try:
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
-            raise IqaError(f"{plan.name} is being served already.") from error
-        yield

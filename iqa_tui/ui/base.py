@@ -43,7 +43,6 @@ class LabApp(App[None]):
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = DARK.name
-        self.log_failed = False
         self.failure: IqaError | None = None
         """What ended the app early, for the command to report."""
 
@@ -67,7 +66,6 @@ class LabApp(App[None]):
         try:
             yield
         except StoreError as error:
-            self.log_failed = True
             message = f"{error} That was not carried out; try again once this is mended."
             self.notify(
                 printable(message), title="Not logged", severity="error", markup=False, timeout=30

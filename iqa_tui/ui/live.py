@@ -64,7 +64,6 @@ class LiveApp(StageApp):
         if self.ready:
             with self.guarded():
                 change()
-                self.log_failed = False
         else:
             self._waiting.append(change)
         self.redraw()
@@ -80,7 +79,7 @@ class LiveApp(StageApp):
         forced: Piece = ("↯ next value", "bold $warning") if session.mishear_next else ""
         left = [(session.policy, "bold"), f"noise {session.condition.noise:.0%}", forced]
         loading = "" if self.ready else "loading models…"
-        self.show_status(left, session.last, session.log is not None, loading)
+        self.show_status(left, session.last, session.log, loading)
 
     def action_undo(self) -> None:
         self.do(lambda: self.seat.session.undo())

@@ -20,6 +20,7 @@ from iqa_tui.ui.transcript import Transcript
 
 if TYPE_CHECKING:
     from iqa_tui.catalogue.domain import Domain
+    from iqa_tui.store.log import Log
     from iqa_tui.ui.dialogs.menu import Options
 
 
@@ -48,9 +49,9 @@ class StageApp(LabApp):
         yield Widget(talk, self.board, id="main")
         yield KeyBar()
 
-    def show_status(self, left: list[Piece], turn: Turn, logged: bool, *extra: Piece) -> None:
-        state: Piece = "logged" if logged else "not logged"
-        if self.log_failed:
+    def show_status(self, left: list[Piece], turn: Turn, log: Log | None, *extra: Piece) -> None:
+        state: Piece = "logged" if log else "not logged"
+        if log and log.failing:
             state = ("LOG FAILED", "bold reverse $error")
         topic = (turn.topic, "$accent") if turn.topic else ""
         self.status.show([*left, topic], [*extra, f"turn {turn.number}", state])

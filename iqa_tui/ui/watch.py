@@ -51,7 +51,7 @@ class WatchApp(LiveApp):
             self.redraw()
 
     def _tick(self) -> None:
-        if self.log_failed:
+        if self.seat.log and self.seat.log.failing:
             self.action_run()
         elif self.ready and len(self.screen_stack) == 1:
             self.action_step()

@@ -26,9 +26,10 @@ class WizardApp(DeskApp):
         self.redraw()
 
     def send_reply(self, decision: Decision, text: str, advised: bool) -> None:
-        self.seat.act(decision, text, advised=advised)
-        self.log_failed = False
-        self.redraw()
+        try:
+            self.seat.act(decision, text, advised=advised)
+        finally:
+            self.redraw()
 
     def send_slots(self, search: Search) -> None:
         self.seat.amend(search)
@@ -64,4 +65,4 @@ class WizardApp(DeskApp):
             if seat.draft is None:
                 self.field.focus()
         left: list[Piece] = [("wizard", "bold"), f"noise {session.condition.noise:.0%}"]
-        self.show_status(left, seat.current, session.log is not None)
+        self.show_status(left, seat.current, session.log)

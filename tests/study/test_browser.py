@@ -97,7 +97,7 @@ async def test_a_whole_study_survives_a_reload_and_a_killed_server(page, run, st
             server.wait()
             await say(page, "anywhere will do")
             await expect(page.locator("#connection")).to_contain_text("Reconnecting")
-            await until(lambda: not app.connected)
+            await until(lambda: app.trouble)
             with served(path, urlsplit(url).port):
                 await until(lambda: app.draft)
                 await expect(page.locator("#connection")).to_be_empty()

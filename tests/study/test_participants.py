@@ -143,13 +143,13 @@ async def test_nothing_is_shown_that_could_not_be_logged(serve):
     )
     seen = []
 
-    def mend(connected):
-        seen.append((connected, len(study.turns(person))))
+    def mend(trouble):
+        seen.append((trouble and trouble[:21], len(study.turns(person))))
         study.log.connection.execute("DROP TRIGGER IF EXISTS full")
 
-    person.client.on_connection = mend
+    person.client.on_trouble = mend
     await person.say("Thai food")
-    assert seen == [(False, 1), (True, 2)]
+    assert seen == [("The study cannot save", 1), (None, 2)]
     assert len(person.lines) == 3
     assert any("Cannot use the log" in line for line in study.news)
 

@@ -2,6 +2,8 @@
 // id, so the server gets every one and acts on it once.
 
 const POLL_TIMEOUT = 30_000;
+const CANNOT_SAVE = 507;
+const RECONNECTING = "Reconnecting. Nothing is lost; please keep this page open.";
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 // Storage may be switched off. The page then works, but forgets what is unsent when it is reloaded.
@@ -28,9 +30,10 @@ export class Link {
   #have = "";
   #page = null;
   #flushing = false;
+  #unsaved = false;
   #shelf = null;
 
-  // `on` has page(view), refused(action, reason), connection(up) and closed(reason).
+  // `on` has page(view), refused(action, reason), trouble(notice) and closed(reason).
   constructor(token, on) {
     this.token = token;
     this.on = on;
@@ -81,6 +84,7 @@ export class Link {
 
   async #request(action) {
     for (let pause = 0; ; pause = Math.min(2000, 2 * pause + 200)) {
+      let trouble = RECONNECTING;
       try {
         // After a break, ask for the view at once, so as to learn that the server is back.
         const response = await fetch(action || pause ? "api/page" : `api/page?have=${this.#have}`, {
@@ -91,11 +95,15 @@ export class Link {
         });
         const text = await response.text();
         if (response.status < 500 && response.status !== 429) {
-          this.on.connection(true);
+          // Views go on arriving while nothing can be saved, and prove nothing.
+          if (action || !this.#unsaved) this.on.trouble("");
+          if (action) this.#unsaved = false;
           return { ok: response.ok, text, tag: response.headers.get("X-View") };
         }
+        if (response.status === CANNOT_SAVE) trouble = text;
+        if (action) this.#unsaved = response.status === CANNOT_SAVE;
       } catch {}
-      if (pause) this.on.connection(false);
+      if (pause) this.on.trouble(trouble);
       await sleep(pause);
     }
   }

@@ -77,8 +77,7 @@ const link = new Link(token, {
     screen.refused(action);
     screen.update(page, link.outbox);
   },
-  connection(up) {
-    const notice = up ? "" : "Reconnecting. Nothing is lost; please keep this page open.";
+  trouble(notice) {
     if (byId("connection").textContent !== notice) byId("connection").textContent = notice;
   },
 });
