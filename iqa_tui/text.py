@@ -1,7 +1,7 @@
 """Making users' text safe to show, and small helpers for English sentences."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from iqa_tui.errors import IqaError
 
@@ -31,3 +31,8 @@ def listed(words: Sequence[str], last: str = "and") -> str:
 def counted(number: int, one: str, many: str | None = None) -> str:
     """A number with its noun, as in "1 turn" or "1,520 songs"."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -166,8 +166,13 @@ async def test_an_unsent_message_outlives_its_page_and_a_long_wait_is_explained(
     await person.look()
     assert person.lines[1:] == ["cheap Italian food"]
 
+    study.log.connection.execute("PRAGMA query_only = ON")
     await press(page, "Leave the study")
     await press(page, "Leave and withdraw my data")
+    await page.clock.resume()
+    await expect(page.locator("#connection")).to_contain_text("cannot save")
+    study.log.connection.execute("PRAGMA query_only = OFF")
+    await expect(page.locator("#connection")).to_be_empty()
     await expect(page.get_by_text("A person read your messages")).to_be_visible()
     await page.goto(f"{study.url}#mistyped")
     await expect(page.get_by_role("main")).to_contain_text("This link is not valid")
