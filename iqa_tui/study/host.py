@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from random import Random
 from typing import Literal
 
-from iqa_tui.dialogue.turn import Setup
+from iqa_tui.dialogue.turn import Setup, Utterance
 from iqa_tui.session.session import Session
 from iqa_tui.store import studies
 from iqa_tui.store.log import Log
@@ -43,7 +43,10 @@ class Host:
         for arm in self.plan.design.conditions:
             policy, condition = self.plan.policies[arm.name], self.plan.conditions[arm.name]
             setup = Setup(policy=policy, condition=condition, seed=0, list_cap=arm.list_size)
-            Session.start(self.lab, setup).warm_up()
+            (session := Session.start(self.lab, setup)).warm_up()
+            for domain in self.lab.domains.values():  # Each has patterns of its own to compile.
+                for request in domain.settings.examples[:1]:
+                    session.respond(session.last, Utterance(request, request), domain.name)
             self.lab.versions(policy, None)
 
     def active(self) -> list[Participant]:
