@@ -1,0 +1,1 @@
+"""Turning public dialogue data into a corpus."""
