@@ -42,6 +42,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The column that names a row. It is a slot too, unless the user left it out."""
     show: tuple[str, ...] = ()
     keywords: tuple[_Text, ...] = ()
+    verbs: tuple[_Text, ...] = ()
+    """Words that an item's name may follow, even an everyday one: "play yesterday"."""
     examples: tuple[_Text, ...] = ()
     phrasings: tuple[_Text, ...] = ()
     """More ways to ask, as templates: "(anything|something) by {author}"."""

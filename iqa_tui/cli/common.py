@@ -8,6 +8,7 @@ from typing import Any
 import click
 import msgspec
 
+from iqa_tui.catalogue.registry import domain_folders
 from iqa_tui.text import printable
 
 PATH = click.Path(path_type=Path)
@@ -20,6 +21,14 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 def example(*lines: str) -> str:
     """The closing lines of a command's help, for `epilog`."""
     return "\b\nExample:\n" + "\n".join(f"  iqa-tui {line}" for line in lines)
+
+
+def completing(names: Callable[[], Iterable[str]]) -> Callable[[Any, Any, str], list[str]]:
+    """Shell completion for a parameter that takes one of these names, or something else."""
+    return lambda ctx, param, start: [name for name in names() if name.startswith(start)]
+
+
+complete_domain = completing(domain_folders)
 
 
 def note(message: str) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import click
 from msgspec import Struct
 
+from iqa_tui.cli.common import completing
 from iqa_tui.dialogue.dynamics import USERS, find_user
 from iqa_tui.dialogue.objective import (
     CONDITIONS,
@@ -49,11 +50,6 @@ class ConditionChoice(Struct, frozen=True):
             item_penalty=self.item_penalty,
             slots=self.slots,
         )
-
-
-def completing(names: Callable[[], list[str]]) -> Callable[[Any, Any, str], list[str]]:
-    """Shell completion for a parameter that takes one of these names, or something else."""
-    return lambda ctx, param, start: [name for name in names() if name.startswith(start)]
 
 
 def condition_options(*, slots: bool = False, every: bool = False) -> Callable[[Command], Command]:

@@ -14,6 +14,7 @@ from iqa_tui.catalogue.registry import (
 from iqa_tui.catalogue.settings import SETTINGS_FILE
 from iqa_tui.cli.common import (
     EXISTING_PATH,
+    complete_domain,
     example,
     force_option,
     json_option,
@@ -126,7 +127,7 @@ def list_(as_json: bool) -> None:
 
 
 @domain.command(epilog=example("domain show library"))
-@click.argument("name")
+@click.argument("name", shell_complete=complete_domain)
 @json_option
 def show(name: str, as_json: bool) -> None:
     """Show a domain's slots, commonest values and files."""
@@ -159,7 +160,7 @@ def show(name: str, as_json: bool) -> None:
 
 
 @domain.command(epilog=example("domain remove library"))
-@click.argument("name")
+@click.argument("name", shell_complete=complete_domain)
 def remove(name: str) -> None:
     """Remove an added domain and its settings. Your table and old sessions stay."""
     remove_domain(name)

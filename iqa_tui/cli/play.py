@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, get_args
 
 import click
 
-from iqa_tui.catalogue.registry import domain_folders
-from iqa_tui.cli.common import example, note
-from iqa_tui.cli.conditions import ConditionChoice, completing, condition_options
+from iqa_tui.cli.common import complete_domain, completing, example, note
+from iqa_tui.cli.conditions import ConditionChoice, condition_options
 from iqa_tui.dialogue.objective import find_condition
 from iqa_tui.dialogue.turn import Role, Setup
 from iqa_tui.errors import IqaError
@@ -50,7 +49,7 @@ if TYPE_CHECKING:
     "domains",
     metavar="NAME",
     multiple=True,
-    shell_complete=completing(lambda: list(domain_folders())),
+    shell_complete=complete_domain,
     help="Use only this domain. Repeat it for several.",
 )
 @condition_options()

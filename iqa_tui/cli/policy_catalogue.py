@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from iqa_tui.catalogue.registry import domain_folders, find_domains
-from iqa_tui.cli.conditions import Command, ConditionChoice, completing
+from iqa_tui.catalogue.registry import find_domains
+from iqa_tui.cli.common import complete_domain
+from iqa_tui.cli.conditions import Command, ConditionChoice
 from iqa_tui.errors import IqaError
 from iqa_tui.text import printable
 
@@ -20,7 +21,7 @@ def catalogue_options(cap_default: str) -> Command:
     domain = click.option(
         "--domain",
         metavar="NAME",
-        shell_complete=completing(lambda: list(domain_folders())),
+        shell_complete=complete_domain,
         help="Search this domain's real catalogue, and reward true success.",
     )
     no_rules = click.option(

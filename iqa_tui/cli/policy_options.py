@@ -2,7 +2,7 @@
 
 import click
 
-from iqa_tui.cli.conditions import completing
+from iqa_tui.cli.common import completing
 from iqa_tui.policy.registry import policy_names
 
 complete_policy = completing(policy_names)

@@ -4,19 +4,25 @@ from pathlib import Path
 
 import click
 
-from iqa_tui.cli.common import PATH, example, force_option, progress
+from iqa_tui.cli.common import EXISTING_PATH, PATH, example, force_option, progress
 from iqa_tui.cli.policy_options import jobs_option, seed_option
+from iqa_tui.cli.slu import catalogue_option
 from iqa_tui.files import writing
 from iqa_tui.text import printable
 
+_RANKING = "reproduce ranking train.jsonl test.jsonl --out results"
+out_option = click.option(
+    "--out", type=PATH, required=True, help="The folder for CSV, figures and report."
+)
 
-@click.group(epilog=example("reproduce policies --out results"))
+
+@click.group(epilog=example("reproduce policies --out results", _RANKING))
 def reproduce() -> None:
     """Rerun the experiments of the two papers."""
 
 
 @reproduce.command(epilog=example("reproduce policies --out results"))
-@click.option("--out", type=PATH, required=True, help="The folder for CSV, figures and report.")
+@out_option
 @seed_option
 @click.option(
     "--seeds",
@@ -48,4 +54,34 @@ def policies(out: Path, seed: int, seeds: int, steps: int, jobs: int | None, for
     design = Design(range(seed, seed + seeds), recipe=Recipe(steps=steps))
     with writing(out, force=force, folder=True) as draft, progress("Reproducing") as report:
         reproduce_policies(draft, design, jobs or -1, report)
+    _announce(out)
+
+
+@reproduce.command(epilog=example(_RANKING))
+@click.argument("train", type=EXISTING_PATH)
+@click.argument("test", type=EXISTING_PATH)
+@out_option
+@catalogue_option
+@seed_option
+@force_option
+def ranking(
+    train: Path, test: Path, out: Path, domains: tuple[str, ...], seed: int, force: bool
+) -> None:
+    """Train on one corpus and test on another, as the ranking paper does.
+
+    The report has its Tables 1 to 3 and Figure 2, feature importance, and two ablations.
+    """
+    from iqa_tui.catalogue.domain import load_domains
+    from iqa_tui.language.corpus import read_corpus
+    from iqa_tui.learning.ranking_paper.reproduction import reproduce_ranking
+
+    corpora = read_corpus(train), [dialogue.checked() for dialogue in read_corpus(test)]
+    catalogues = load_domains(domains) if domains else {}
+    with writing(out, force=force, folder=True) as draft, progress("Reproducing") as report:
+        result = reproduce_ranking(draft, *corpora, catalogues, seed, report)
+    click.echo(result)
+    _announce(out)
+
+
+def _announce(out: Path) -> None:
     click.echo(printable(f"Wrote {out / 'report.md'}, with its CSV files and figures."))

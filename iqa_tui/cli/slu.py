@@ -10,6 +10,7 @@ import msgspec
 from iqa_tui.cli.common import (
     EXISTING_PATH,
     PATH,
+    complete_domain,
     example,
     force_option,
     json_option,
@@ -36,8 +37,21 @@ model_option = click.option(
     metavar="DIR",
     help="A model from `slu train`. [default: bundled]",
 )
+catalogue_option = click.option(
+    "--domain",
+    "domains",
+    multiple=True,
+    shell_complete=complete_domain,
+    metavar="NAME",
+    help="Use this domain's catalogue for the turns labelled with it. Repeatable.",
+)
 domain_option = click.option(
-    "--domain", "domains", multiple=True, metavar="NAME", help="Only these domains. Repeatable."
+    "--domain",
+    "domains",
+    multiple=True,
+    shell_complete=complete_domain,
+    metavar="NAME",
+    help="Only these domains. Repeatable.",
 )
 
 
@@ -54,13 +68,7 @@ def slu() -> None:
 )
 @click.argument("corpora", metavar="[CORPUS]...", nargs=-1, type=EXISTING_PATH)
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder for the model.")
-@click.option(
-    "--domain",
-    "domains",
-    multiple=True,
-    metavar="NAME",
-    help="Use this domain's catalogue for the turns labelled with it. Repeatable.",
-)
+@catalogue_option
 @click.option("--seed", type=click.IntRange(0, 2**30), default=0, show_default=True)
 @force_option
 def train(
@@ -110,8 +118,11 @@ def parse(corpus: Path, model: Path | None, domains: tuple[str, ...]) -> None:
 @domain_option
 @json_option
 def evaluate(corpus: Path, model: Path | None, domains: tuple[str, ...], as_json: bool) -> None:
-    """Score a model on a labelled corpus, with a confusion matrix and the worst errors."""
-    dialogues = read_corpus(corpus)
+    """Score a model on a labelled corpus, with a confusion matrix and the worst errors.
+
+    In a corpus that was exported from the log, labels that are only predictions do not count.
+    """
+    dialogues = [dialogue.checked() for dialogue in read_corpus(corpus)]
     from iqa_tui.language.replay import corpus_understander, parse_dialogue
     from iqa_tui.learning.slu import evaluation
 
@@ -123,7 +134,9 @@ def evaluate(corpus: Path, model: Path | None, domains: tuple[str, ...], as_json
             parses += parse_dialogue(understander, dialogue)
     result = evaluation.evaluate(parses)
     if not any((result.domain, result.intent, result.act, result.spans, result.values)):
-        raise IqaError(f"{corpus} has no labels to score. Use `slu parse` to see predictions.")
+        raise IqaError(
+            f"{corpus} has no checked labels to score. Use `slu parse` to see predictions."
+        )
     if as_json:
         print_json(result)
     else:

@@ -10,15 +10,14 @@ from pathlib import Path
 
 import click
 
-from iqa_tui.catalogue.registry import domain_folders
 from iqa_tui.cli.common import (
+    complete_domain,
     example,
     force_option,
     json_option,
     note,
     print_json,
 )
-from iqa_tui.cli.conditions import completing
 from iqa_tui.cli.study_data import erase, report, status
 from iqa_tui.cli.study_options import complete_study, pilot_option, study_argument
 from iqa_tui.errors import IqaError
@@ -51,7 +50,7 @@ def study() -> None:
     "domains",
     metavar="NAME",
     multiple=True,
-    shell_complete=completing(lambda: list(domain_folders())),
+    shell_complete=complete_domain,
     help="Repeat it for several.",
 )
 @force_option

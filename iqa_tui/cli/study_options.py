@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from iqa_tui.cli.conditions import completing
+from iqa_tui.cli.common import completing
 from iqa_tui.paths import home
 from iqa_tui.study.design import study_file
 from iqa_tui.study.plan import STUDIES

@@ -18,6 +18,20 @@ class Span(Struct, frozen=True, omit_defaults=True):
     negated: bool = False
 
 
+class Trail(Struct, frozen=True, array_like=True):
+    """How a domain has fared up to this turn, from its scores without context.
+
+    With it the ranker can tell a well-founded search from one that began with a doubtful guess.
+    """
+
+    evidence: float = 0.0
+    """The sum of its scores, in which older ones fade."""
+    turns: int = 0
+    """How many turns in a row it has had, if it has this one."""
+    peak: float = 0.0
+    """Its best score in those turns."""
+
+
 class Hypothesis(Struct, frozen=True):
     """One domain's reading of a turn."""
 
@@ -32,6 +46,7 @@ class Hypothesis(Struct, frozen=True):
     """Rows with these values and those that the domain already holds; None without a catalogue."""
     intent: str | None = None
     spans: tuple[Span, ...] = ()
+    trail: Trail = Trail()
 
 
 class Understanding(Struct, frozen=True, omit_defaults=True):
@@ -65,6 +80,10 @@ class Context(Struct, frozen=True):
     asks: str | None = None
     confirms: str | None = None
     searches: tuple[Search, ...] = ()
+
+    def trail(self, domain: str | None) -> Trail:
+        earlier = self.previous.of(domain) if self.previous and domain else None
+        return earlier.trail if earlier else Trail()
 
 
 class Influence(Struct, frozen=True):

@@ -109,6 +109,7 @@ class Turn(Struct, frozen=True, omit_defaults=True, kw_only=True):
     policy: str
     condition: Condition
     task: Task | None = None
+    list_cap: int | None = None
 
     utterance: Utterance | None = None
     """None for the greeting, and where a wizard speaks twice in a row."""

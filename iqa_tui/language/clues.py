@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from iqa_tui.catalogue.matching import Mention
 from iqa_tui.dialogue.hypotheses import Span
+from iqa_tui.language.gazetteer import Gazetteer, phrase_of
 from iqa_tui.language.glossary import Glossary
 from iqa_tui.language.grounding import is_ordinary
 from iqa_tui.language.utterance import Utterance
@@ -57,6 +58,14 @@ def clues_of(
         unexplained=unexplained,
         together=len(resolved) > 1 and bool(glossary.count(None, *constraints(resolved))),
     )
+
+
+def remembered_clues(said: Utterance, gazetteer: Gazetteer, spans: Sequence[Span]) -> Clues:
+    """For a domain with no catalogue, the values that training saw stand in for one."""
+    phrases = [(span.slot, phrase_of(said.text[span.start : span.end])) for span in spans]
+    sizes = [phrase.count(" ") + 1 for slot, phrase in phrases if gazetteer.has(slot, phrase)]
+    longest = min(max(sizes, default=0), 4)
+    return Clues(values=min(len(sizes), 3), value_words=longest, unlisted=len(spans) - len(sizes))
 
 
 def constraints(

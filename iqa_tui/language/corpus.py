@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Literal, Self
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from iqa_tui.errors import IqaError
 from iqa_tui.files import writing
@@ -12,6 +14,18 @@ from iqa_tui.files import writing
 FORMAT = 1
 MAX_LINE_CHARACTERS = 16_000_000
 MAX_TURNS = 2_000_000
+
+
+Source = Literal["prediction", "correction", "wizard", "simulation"]
+"""A model's guess that nobody checked; a person's choice or approval; what a wizard did while
+serving the user; or what a simulated user is known to have meant."""
+
+
+class Sources(Struct, frozen=True, gc=False):
+    domain: Source = "prediction"
+    intent: Source = "prediction"
+    act: Source = "prediction"
+    slots: Source = "prediction"
 
 
 class SlotLabel(Struct, frozen=True, omit_defaults=True):
@@ -35,6 +49,13 @@ class Turn(Struct, frozen=True, omit_defaults=True):
     slots: tuple[SlotLabel, ...] | None = None
     asks: str | None = None
     confirms: str | None = None
+    sources: Sources | None = None
+    """Where each label came from, in a corpus that was exported from a log."""
+
+    def checked(self) -> Self:
+        """The turn without the labels that are only a model's guess."""
+        sources = asdict(self.sources) if self.sources else {}
+        return replace(self, **{label: None for label in sources if sources[label] == "prediction"})
 
     def spans(self) -> list[tuple[int, int, str]]:
         """Start, end and slot of the labels that have a place. Of two that overlap, the longer."""
@@ -52,6 +73,9 @@ class Dialogue(Struct, frozen=True, omit_defaults=True, kw_only=True):
     id: str | int | None = None
     turns: tuple[Turn, ...]
     format: int = FORMAT
+
+    def checked(self) -> Self:
+        return replace(self, turns=tuple(turn.checked() for turn in self.turns))
 
 
 class _Input(Struct):
@@ -111,9 +135,13 @@ def _decode(line: str, labels: bool) -> Dialogue:
         inputs = msgspec.json.decode(line, type=_Inputs)
         return Dialogue(id=inputs.id, turns=tuple(Turn(t.text, t.after) for t in inputs.turns))
     dialogue = msgspec.json.decode(line, type=Dialogue)
+    check_spans(dialogue)
+    return dialogue
+
+
+def check_spans(dialogue: Dialogue) -> None:
     for index, turn in enumerate(dialogue.turns):
         _check_spans(turn, f"turns[{index}].slots")
-    return dialogue
 
 
 def _check_spans(turn: Turn, field: str) -> None:

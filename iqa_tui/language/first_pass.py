@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from iqa_tui.catalogue.matching import Mention
 from iqa_tui.dialogue.acts import NO_DOMAIN
-from iqa_tui.dialogue.hypotheses import Context, Span
-from iqa_tui.language.clues import Clues, clues_of, constraints
+from iqa_tui.dialogue.hypotheses import Context, Span, Trail
+from iqa_tui.language.clues import Clues, clues_of, constraints, remembered_clues
 from iqa_tui.language.glossary import Glossary
 from iqa_tui.language.grounding import Question, ground, is_ordinary
 from iqa_tui.language.linear import Sigmoid, after_flags
@@ -16,7 +16,8 @@ from iqa_tui.language.tagger import Tagging
 from iqa_tui.language.utterance import Utterance, hear
 
 _LOGISTIC = Sigmoid(1.0)
-_NO_TAGGING, _NO_CLUES = Tagging(), Clues()
+_NO_TAGGING, _NO_CLUES, _NO_TRAIL = Tagging(), Clues(), Trail()
+_FADING = 0.6
 
 
 class Reading(NamedTuple):
@@ -47,6 +48,7 @@ class Frame:
     tagging: Tagging = _NO_TAGGING
     clues: Clues = _NO_CLUES
     hits: int | None = None
+    trail: Trail = _NO_TRAIL
 
 
 class Frames(NamedTuple):
@@ -117,6 +119,8 @@ class Reader:
             spans = ground(reading.said, glossary, reading.mentions[name], spans, question)
             clues = clues_of(reading.said, glossary, reading.mentions[name], spans)
             hits = glossary.count(question.search, *constraints(spans))
+        elif spans:
+            clues = remembered_clues(reading.said, self.model.first_pass.taggers.gazetteer, spans)
         if name in self._column:
             frame = self._scored(name, self._column[name], reading, current)
         else:
@@ -124,6 +128,12 @@ class Reader:
             staying = max(plain, 1 - change)
             frame = Frame(name, plain, staying if current else plain, plain, added=True)
         frame.spans, frame.tagging, frame.clues, frame.hits = spans, tagging, clues, hits
+        before = context.trail(name)
+        frame.trail = Trail(
+            round(_FADING * before.evidence + frame.plain, 3),
+            before.turns + 1 if current else 1,
+            round(max(before.peak * current, frame.plain), 3),
+        )
         if name in self._intents:
             margins = reading.margins[self._intents[name]]
             frame.intent_margin = max(margins)

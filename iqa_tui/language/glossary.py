@@ -1,13 +1,13 @@
 """The words of one domain: its catalogue's values, its keywords, and the cues for each slot."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from iqa_tui.catalogue.domain import Domain
 from iqa_tui.catalogue.matching import Mention
 from iqa_tui.dialogue.state import Search
-from iqa_tui.language.words import Extent, words
+from iqa_tui.language.words import CARDINALS, Extent, words
 
 _NEVER = "(?!)"
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
@@ -15,6 +15,11 @@ _LINK = r"(?:\s+(?:is|was|called|named|titled|entitled|should be|of))*[\s:=]+(?:
 _NAMING = ("called", "named", "titled", "entitled")
 _VAGUE = re.compile(r"\b(?:in|on|at|from|near|of)\s+(?:the\s+)?$", re.IGNORECASE)
 _WEAK = frozenset(["a", "an", "the", "some", "is", "with", "and", "of", "for", "to", "me"])
+_NUMBERS = {
+    word: number for number, name in enumerate(CARDINALS, start=1) for word in (name, str(number))
+}
+_SCALE = 12
+"""A slot with more values than this is no scale."""
 
 
 class Glossary:
@@ -25,6 +30,7 @@ class Glossary:
         settings = domain.settings
         self.name_slot = settings.name_slot
         self._keywords = _any_of([*settings.keywords, settings.item, settings.items])
+        self._verbs = _any_of(settings.verbs, end=r"\s+(?:me\s+|us\s+)?$")
         self._slot_words = _any_of(word for slot in settings.slots.values() for word in slot.words)
         self.phrasing_words = frozenset(words(_PLACEHOLDER.sub(" ", " ".join(settings.phrasings))))
         self._before, self._after = {}, {}
@@ -43,7 +49,9 @@ class Glossary:
 
     @property
     def cues(self) -> list[str]:
-        return [regex.pattern for regex in (*self._before.values(), *self._after.values())]
+        return [
+            regex.pattern for regex in (self._verbs, *self._before.values(), *self._after.values())
+        ]
 
     def find(self, text: str) -> list[Mention]:
         return self.domain.matcher.find(text)
@@ -63,6 +71,17 @@ class Glossary:
     def cued_before(self, slot: str, text: str, start: int) -> bool:
         """Whether the words up to `start` announce this slot: "the album ...", "by ..."."""
         return self._before[slot].search(text, max(0, start - 50), start) is not None
+
+    def follows_verb(self, slot: str, text: str, start: int) -> bool:
+        return slot == self.name_slot and bool(self._verbs.search(text, max(0, start - 30), start))
+
+    def numbered(self, slot: str, phrase: str) -> str | None:
+        """The value that a bare number is short for, as "three" is for "3-star"."""
+        if not (number := _NUMBERS.get(phrase.lower())):
+            return None
+        values = self.domain.catalogue.values(slot)
+        fitting = [v for v in values[: _SCALE + 1] if re.match(rf"{number}\b", v)]
+        return fitting[0] if len(fitting) == 1 and len(values) <= _SCALE else None
 
     @staticmethod
     def is_place_cue(text: str) -> bool:
@@ -86,6 +105,10 @@ class Glossary:
         kept = {slot: value for slot, value in held if (slot, value) not in unwanted}
         excluded = [pair for pair in search.unwanted if pair not in wanted] if search else []
         return len(catalogue.select(kept | dict(wanted), [*excluded, *unwanted]))
+
+
+def glossaries_of(domains: Mapping[str, Domain | None]) -> dict[str, Glossary | None]:
+    return {name: Glossary(domain) if domain else None for name, domain in domains.items()}
 
 
 def _any_of(phrases: Iterable[str], start: str = r"\b", end: str = r"\b") -> re.Pattern[str]:

@@ -4,6 +4,7 @@ A catalogue of names matches something in most sentences, and a tagger guesses a
 never seen, so each needs support: from the other, from a cue word, or from the question asked.
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,12 @@ SURE_MATCH = 0.8
 SURE_TAG = 0.6
 """The probability that a tagged span needs to count as a value that the catalogue lacks."""
 _LONGEST_ANSWER = 6
+_NO_NAMES = re.compile(
+    r"(some|any|every|no)(thing|one|body)?|it|that|this|them|more|again|now|next|please|thanks"
+)
+"""After "play" or "the song", these are no titles, though a large catalogue has them all."""
+_ANY_ONE = re.compile(r"\ban?\s+\w+\s+$", re.IGNORECASE)
+"""As in "a song yesterday"."""
 
 
 class Question(NamedTuple):
@@ -36,7 +43,7 @@ def ground(
     tagged: Sequence[Span],
     question: Question,
 ) -> tuple[Span, ...]:
-    """The turn's values in this domain: disjoint, in text order, resolved, and marked if negated."""
+    """The turn's values in this domain: disjoint, in text order, resolved, marked if negated."""
     if said.stock_act is not None:
         return _reply_as_value(said, glossary, mentions, question)
     tagged = [span for span in tagged if span.slot in glossary.domain.slots]
@@ -51,7 +58,7 @@ def ground(
         if not any(_overlap(span, taken) for taken in spans):
             spans.append(span)
     if not spans:
-        spans = _unlisted_answer(said, glossary, question)
+        spans = _number(said, glossary, question) or _unlisted_answer(said, glossary, question)
     spans.sort(key=lambda span: span.start)
     doubted = None
     if question.confirms:
@@ -89,8 +96,13 @@ def _weigh(
     answers = asked and said.is_answer(start, end)
     if is_ordinary(mention, said, glossary):
         # A cue is not enough in "the song I heard", but is when nothing else follows the name.
-        introduced = cued and (said.ends_clause(end) or text[start].isupper())
-        if not (alone or quoted or introduced or covering or answers):
+        cued = cued or glossary.follows_verb(slot, text, start)
+        vague = _NO_NAMES.fullmatch(text, start, end) or _ANY_ONE.search(text, 0, start)
+        stands_out = said.ends_clause(end) and not vague
+        introduced = cued and (stands_out or text[start].isupper())
+        # "1" or "first" on its own is no request for a song that the search has ruled out.
+        fits = alone and glossary.count(question.search, ((slot, mention.value),))
+        if not (fits or quoted or introduced or covering or answers):
             return 0
     elif mention.score < SURE_MATCH:
         if not (covering or cued or asked or not said.content_outside(start, end)):
@@ -124,6 +136,18 @@ def _from_tag(
     return (0.7 * len(phrase)) ** 2, span
 
 
+def _number(said: Utterance, glossary: Glossary, question: Question) -> list[Span]:
+    """A bare number for the scale that the question is about: "How many stars?" "Three."."""
+    return [
+        Span(slot, start, end, value, 1.0)
+        for slot in (question.asks, question.confirms)
+        for word, start, end in said.words[-2:]
+        if slot and len(said.words) <= _LONGEST_ANSWER and said.ends_clause(end)
+        # "One" is more often a pronoun.
+        if (word != "one" or len(said.words) == 1) and (value := glossary.numbered(slot, word))
+    ][:1]
+
+
 def _unlisted_answer(said: Utterance, glossary: Glossary, question: Question) -> list[Span]:
     """Unknown words that answer the question or follow a cue, though no catalogue value matches."""
     text = said.text
@@ -133,10 +157,11 @@ def _unlisted_answer(said: Utterance, glossary: Glossary, question: Question) ->
     start, end = content[0][0], content[-1][1]
     if len(said.words) - said.words_outside(start, end) > _LONGEST_ANSWER:
         return []
+    vague = glossary.is_place_cue(text[:start]) or _ANY_ONE.search(text, 0, start)
     slots = [
         slot
         for slot in glossary.domain.slots
-        if glossary.cued_before(slot, text, start) and not glossary.is_place_cue(text[:start])
+        if glossary.cued_before(slot, text, start) and not vague
     ]
     if question.asks and said.act_margin < 0 and said.is_answer(start, end):
         slots = [question.asks] if question.asks in slots else [*slots, question.asks]

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from iqa_tui.dialogue.hypotheses import Span
 
-_FILLERS = """a an the any some more too very so that really much all at in on by from with of for to
-into near around be is it i me we my one ones something anything anywhere somewhere thing kind sort
-type want wanna like need fancy feel feeling mean meant say said ask asked play hear listen watch see
-read eat stay go have get give show include including looking after interested keen fan big mood
-stand care think was please song songs music track tracks album film films movie movies book books
-food place places starring directed written"""
+_FILLERS = """a an the any some more too very so that really much all at in on by from with of for
+to into near around be is it i me we my one ones something anything anywhere somewhere thing kind
+sort type want wanna like need fancy feel feeling mean meant say said ask asked play hear listen
+watch see read eat stay go have get give show include including looking after interested keen fan
+big mood stand care think was please song songs music track tracks album film films movie movies
+book books food place places starring directed written"""
 _NEGATORS = r"""(?<!why\s)(?<!if\s)not|never|neither|nor|except|excluding|exclude|without|avoid|skip
 |hates?|dislike|nothing|nowhere|none\sof|no\smore|(?:do|does|did|would|ca|wo|is|was)n['’]?t|cannot
 |(?:any|every)\w+\s(?:\w+\s){0,2}but|(?:any|all)\s(?:\w+\s){0,3}but|(?:other|rather)\sthan|besides

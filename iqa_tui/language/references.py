@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from functools import cache
 
 from iqa_tui.catalogue.settings import Settings
+from iqa_tui.language.words import CARDINALS
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_CARDINALS = "one two three four five six seven eight nine ten eleven twelve"
 _PLACES = {
     word: place
-    for words in (_ORDINALS, _CARDINALS)
-    for place, word in enumerate(words.split(), start=1)
+    for words in (_ORDINALS.split(" "), CARDINALS)
+    for place, word in enumerate(words, start=1)
 } | {"top": 1, "former": 1}
 _LAST = ("last", "bottom", "final", "latter")
 # A turn is a pick only if these are all its other words: "First Man" and "not the first" are not.

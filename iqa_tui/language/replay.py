@@ -14,6 +14,7 @@ from iqa_tui.dialogue.state import Search
 from iqa_tui.dialogue.tracking import track
 from iqa_tui.errors import unknown
 from iqa_tui.language.corpus import Dialogue, SlotLabel, Turn
+from iqa_tui.language.first_pass import Reading
 from iqa_tui.language.glossary import Glossary
 from iqa_tui.language.model import load_model
 from iqa_tui.language.understander import Understander
@@ -59,21 +60,27 @@ def corpus_understander(folder: Path | None, names: Sequence[str] = ()) -> Under
 
 
 def parse_dialogue(
-    understander: Understander, dialogue: Dialogue, *, questions: bool = False
+    understander: Understander,
+    dialogue: Dialogue,
+    *,
+    questions: bool = False,
+    readings: Sequence[Reading] = (),
 ) -> Iterator[Parse]:
     """Reads only `text` and `after`: all other context is the system's own predictions.
 
     With `questions` it also reads which slots were asked and confirmed, as a live dialogue does.
+    `readings` saves reading the turns again, where several rankers share a first pass.
     """
-    context = Context()
-    for turn in dialogue.turns:
+    context, reader = Context(), understander.reader
+    for at, turn in enumerate(dialogue.turns):
         context = replace(context, after=turn.after)
         if questions:
             context = replace(context, asks=turn.asks, confirms=turn.confirms)
-        first = understander.first_pass(turn.text, context)
+        reading = readings[at] if readings else reader.read(turn.text, turn.after)
+        first = reader.frames(reading, context)
         understanding = understander.decide(first, context)
         yield Parse(turn, understanding, first.frames[0].domain)
-        context = following(context, understanding, understander.reader.glossaries)
+        context = following(context, understanding, reader.glossaries)
 
 
 def following(

@@ -64,6 +64,13 @@ SIGNALS = (
     Signal("last_score", "previous", "first-pass score {:.2f} on the last turn"),
     Signal("same_intent", "previous", "same intent as the last turn|another intent than before"),
     Signal("shared_slots", "previous", "slots in common with the last turn: {:.0f}"),
+    Signal("evidence", "previous", "earlier turns' words gave it {:.2f} in all"),
+    Signal("evidence_lead", "previous", "{:+.2f} against the best other over recent turns"),
+    Signal("plain_margin", "previous", "{:+.2f} against the current domain from the words alone"),
+    Signal("contextual_margin", "contextual", "{:+.2f} against the current domain in context"),
+    Signal("current_evidence", "previous", "earlier turns gave the current domain {:.2f} in all"),
+    Signal("current_turns", "previous", "turns in the current domain: {:.0f}"),
+    Signal("current_peak", "previous", "the current domain has scored {:.2f} at best"),
     Signal("first_turn", "previous", "no search is under way|a search is under way"),
     Signal("last_top", "previous", "the last turn's domain scored {:.2f} then"),
     Signal("searches", "previous", "domains searched so far: {:.0f}"),
@@ -100,7 +107,11 @@ def signal_rows(reading: Frames, context: Context, kinds: Sequence[str]) -> list
     visited = {search.domain for search in context.searches}
     at = next((at for at, frame in enumerate(frames) if frame.domain == context.domain), None)
     current = Frame("", 0, 0, 0) if at is None else frames[at]
+    trail = context.trail(context.domain)
     whole_list = [
+        trail.evidence,
+        trail.turns,
+        trail.peak,
         at is None,
         last.slu_score if last else 0,
         len(visited),
@@ -125,6 +136,7 @@ def signal_rows(reading: Frames, context: Context, kinds: Sequence[str]) -> list
         _leads([frame.opening for frame in frames]),
         _leads(coverage),
         _leads([frame.clues.explained for frame in frames]),
+        _leads([frame.trail.evidence for frame in frames]),
         strict=True,
     )
     rows = []
@@ -157,6 +169,10 @@ def signal_rows(reading: Frames, context: Context, kinds: Sequence[str]) -> list
                 earlier.slu_score if earlier else 0,
                 is_current and last is not None and last.intent == frame.intent,
                 sum(span.slot in last_slots for span in frame.spans) if last_slots else 0,
+                earlier.trail.evidence if earlier else 0,
+                lead[5],
+                frame.plain - current.plain,
+                frame.contextual - current.contextual,
                 *whole_list,
             ]
         )

@@ -1,6 +1,5 @@
 """Slot tagging: one linear-chain CRF a domain, all decoded together from plain arrays."""
 
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -10,7 +9,8 @@ import numpy as np
 from msgspec import Struct
 
 from iqa_tui.dialogue.hypotheses import Span
-from iqa_tui.language.words import Extent, token_features, tokens
+from iqa_tui.language.gazetteer import Gazetteer, mark_mentions
+from iqa_tui.language.words import Extent, tokens
 
 if TYPE_CHECKING:
     from iqa_tui.catalogue.matching import Mention
@@ -33,6 +33,7 @@ class Taggers(Struct, frozen=True, dict=True):
     """A row a feature. The columns are the labels of each domain in turn."""
     transitions: np.ndarray
     """By domain, label and next label, padded to the longest list of labels."""
+    gazetteer: Gazetteer
 
     def __post_init__(self) -> None:
         sizes = [len(labels) for labels in self.labels.values()]
@@ -60,9 +61,9 @@ class Taggers(Struct, frozen=True, dict=True):
         extents = tokens(text)
         if not extents or not self.labels:
             return {}
-        features = token_features(text, extents)
+        features = self.gazetteer.features(text, extents)
         for domain, found in mentions.items():
-            add_gazetteer(features, extents, domain, found)
+            mark_mentions(features, extents, domain, found)
         paths, probabilities = self._decode(self._emissions(features))
         return {
             domain: Tagging(spans_of([labels[at] for at in path], extents, chance), chance)
@@ -101,21 +102,6 @@ class Taggers(Struct, frozen=True, dict=True):
             path.append((scores + self.transitions[domains, :, path[-1]]).argmax(axis=1))
         chances = np.minimum(np.exp(best[-1].max(axis=1) - log_total), 1)
         return np.array(path[::-1]).T.tolist(), chances.tolist()
-
-
-def add_gazetteer(
-    features: list[list[str]], extents: Sequence[Extent], domain: str, found: Sequence["Mention"]
-) -> None:
-    """Mark the tokens that lie in a catalogue value, and how good a match it is."""
-    starts = [start for start, _ in extents] if found else []
-    for mention in found:
-        first, last = bisect_left(starts, mention.start), bisect_left(starts, mention.end)
-        quality = "ordinary" if mention.ordinary else "exact" if mention.score > 0.95 else "near"
-        for at in range(first, last):
-            place = "B" if at == first else "I"
-            feature = f"in={domain!a} {mention.slot!a} {place} {quality}"
-            if feature not in features[at]:
-                features[at].append(feature)
 
 
 def spans_of(labels: Sequence[str], extents: Sequence[Extent], chance: float) -> tuple[Span, ...]:

@@ -11,13 +11,14 @@ from iqa_tui.dialogue.acts import NO_DOMAIN, UserAct
 from iqa_tui.dialogue.hypotheses import Context, Hypothesis, Influence, Understanding
 from iqa_tui.errors import IqaError, unknown
 from iqa_tui.language.first_pass import Frame, Frames, Reader
-from iqa_tui.language.glossary import Glossary
+from iqa_tui.language.glossary import glossaries_of
 from iqa_tui.language.model import Model, load_model
 from iqa_tui.language.signals import all_signals, signal_rows
 from iqa_tui.language.utterance import act_beside
 
 RIVAL_MARGIN = 1.5
 """A runner-up this close in ranked score may be what was meant."""
+_PLAINLY_A_REPLY = 0.7
 _OPENING_ACTS = (UserAct.INFORM, UserAct.YES, UserAct.NO, UserAct.RESTART)
 
 
@@ -35,7 +36,7 @@ class Understander:
         self._signals = all_signals(model.ranker.kinds if model.ranker else ())
         if model.ranker and model.ranker.signals != [signal.name for signal in self._signals]:
             raise IqaError("The model was made by another version of iqa-tui. Train it again.")
-        self.reader = Reader(model, {name: d and Glossary(d) for name, d in domains.items()})
+        self.reader = Reader(model, glossaries_of(domains))
 
     def understand(self, text: str, context: Context) -> Understanding:
         return self.decide(self.first_pass(text, context), context)
@@ -51,7 +52,9 @@ class Understander:
         domain, act = self._settle(first, ranked[0][1], context)
         ranked.sort(key=lambda pair: pair[1].domain != domain)
         margin = ranked[0][0] - ranked[1][0] if len(ranked) > 1 else 0.0
-        close = len(ranked) > 1 and margin < RIVAL_MARGIN and domain != NO_DOMAIN
+        # With nothing but a name to go on, the ranker's preference is only a guess.
+        bare = any(not first.said.words_outside(s.start, s.end) for s in ranked[0][1].spans)
+        close = len(ranked) > 1 and (bare or margin < RIVAL_MARGIN) and domain != NO_DOMAIN
         ambiguous = close and _is_ambiguous(ranked[0][1], ranked[1][1], context)
         hypotheses = hypotheses_of(first, ranked)
         rival = hypotheses[1].domain if ambiguous else None
@@ -85,9 +88,8 @@ class Understander:
         act = act_beside(said, top.spans, replies)
         if top.domain == context.domain or not any(self.reader.glossaries.values()):
             return top.domain, act
-        requested = top.domain != NO_DOMAIN and (
-            top.clues.keyword or top.clues.values or top.plain > 0.5
-        )
+        worded = top.opening > 0.5 and said.act_margin < _PLAINLY_A_REPLY
+        requested = top.domain != NO_DOMAIN and (top.clues.keyword or top.clues.values or worded)
         if said.stock_act is None and (requested or act == UserAct.INFORM):
             return top.domain, act if act in _OPENING_ACTS else UserAct.INFORM.value
         if top.domain == NO_DOMAIN and said.stock_act is None and top.plain > 0.8:
@@ -102,7 +104,9 @@ def hypotheses_of(first: Frames, ranked: Sequence[tuple[float, Frame]]) -> tuple
     """The real domains' frames in ranked order, each with its score."""
     before = [frame.domain for frame in first.frames if frame.domain != NO_DOMAIN]
     return tuple(
-        Hypothesis(f.domain, f.score, score, before.index(f.domain) + 1, f.hits, f.intent, f.spans)
+        Hypothesis(
+            f.domain, f.score, score, before.index(f.domain) + 1, f.hits, f.intent, f.spans, f.trail
+        )
         for score, f in ranked
         if f.domain != NO_DOMAIN
     )

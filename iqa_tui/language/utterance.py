@@ -80,9 +80,9 @@ def act_beside(said: Utterance, spans: Sequence[Span], replies: Replies | None) 
     if not any(said.words_outside(span.start, span.end) for span in spans):
         return UserAct.INFORM.value
     rest = masked(said.text, [(span.start, span.end) for span in spans])
-    if (opening := _OPENING_NO.match(rest)) and UserAct.NO in replies.acts:
-        if not said.text[opening.end() : spans[0].start].strip():
-            return (UserAct.INFORM if spans[0].negated else UserAct.NO).value
+    opening = _OPENING_NO.match(rest) if UserAct.NO in replies.acts else None
+    if opening and not said.text[opening.end() : spans[0].start].strip():
+        return (UserAct.INFORM if spans[0].negated else UserAct.NO).value
     return _classify(replies, turn_features(rest), said.after)[0]
 
 

@@ -94,7 +94,8 @@ def word(domain: Domain, search: Search, decision: Decision, found: int) -> str:
             return _question(domain, search, decision.asks or "")
         case Act.IMPLICIT_CONFIRM_ASK:
             question = _question(domain, search, decision.asks or "")
-            return f"Okay, {_constraints(domain, search, [name])}. {question}"
+            held = _constraints(domain, search, [name])
+            return f"Okay, {held}{'' if held.endswith(('.', '!', '?', '…')) else '.'} {question}"
         case Act.EXPLICIT_CONFIRM if search.slot(name).unsettled:
             return f"Just to check: {_constraints(domain, search, [name])}, yes or no?"
         case Act.EXPLICIT_CONFIRM:

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 MAX_CHARACTERS = 600
 """Only this much of a turn is read. People's longest turns in public corpora are half of it."""
+
+CARDINALS = re.findall(r"\w+", "one two three four five six seven eight nine ten eleven twelve")
 
 _WORD = re.compile(r"\w+(?:['’`]\w+)*")
 _TOKEN = re.compile(r"\w+|[^\w\s]")
@@ -51,7 +54,7 @@ def turn_features(text: str) -> list[str]:
     """Unigrams to trigrams, pieces of words and regular expressions, each once."""
     plain = words(text.translate(_DIGITS))
     padded = ["^", *plain, "$"]
-    features = plain + [f"{a} {b}" for a, b in zip(padded, padded[1:], strict=False)]
+    features = plain + [f"{a} {b}" for a, b in pairwise(padded)]
     features += [f"{a} {b} {c}" for a, b, c in zip(padded, padded[1:], padded[2:], strict=False)]
     for word in plain:
         features += _pieces(word)
@@ -98,4 +101,6 @@ def _own_features(token: str) -> tuple[str, str, tuple[str, ...]]:
     for regex, mark in _SHAPES:
         shape = regex.sub(mark, shape)
     shape = shape if shape.isprintable() else "?"
-    return word, shape, ("bias", f"w={word}", f"s={shape}", f"p={word[:3]}", f"x={word[-3:]}")
+    affixes = f"p={word[:3]}", f"x={word[-3:]}", f"x2={word[-2:]}", f"x4={word[-4:]}"
+    size = f"n={min(len(word), 5)}{token.isupper():d}"
+    return word, shape, ("bias", f"w={word}", f"s={shape}", size, *affixes)

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from iqa_tui.dialogue.objective import Condition
 from iqa_tui.errors import IqaError
 from iqa_tui.learning.catalogue_tuning import TUNING, tune_cap, tune_thresholds
-from iqa_tui.learning.evaluation import Report, sweep
+from iqa_tui.learning.evaluation import Report
+from iqa_tui.learning.parallel import sweep
 from iqa_tui.learning.results import OnCatalogue, Run
 from iqa_tui.learning.statistics import paired
 from iqa_tui.learning.whole_path import play_in_words

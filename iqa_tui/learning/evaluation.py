@@ -1,10 +1,10 @@
 """Evaluating count policies on the simulated databases: exactly where possible, and by sampling."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
 
 from iqa_tui.dialogue.objective import Condition
 from iqa_tui.errors import IqaError
+from iqa_tui.learning.parallel import sweep
 from iqa_tui.learning.results import Run
 from iqa_tui.policy.exact import evaluate_exactly
 from iqa_tui.policy.optimal import solve
@@ -12,7 +12,6 @@ from iqa_tui.policy.protocols import CountPolicy
 from iqa_tui.policy.registry import load_count_policy
 from iqa_tui.simulation.runs import run_singly, run_table
 
-T = TypeVar("T")
 Report = Callable[[str, float], None]
 
 MAX_HELD = 50_000_000
@@ -54,16 +53,3 @@ def run_named(
 
 def _run_one(name: str, condition: Condition, dialogues: int, seed: int) -> Run:
     return run_policy(name, load_count_policy(name, condition), condition, dialogues, seed)
-
-
-def sweep(job: Callable[..., T], tasks: Iterable[tuple[Any, ...]], jobs: int) -> Iterator[T]:
-    """`job(*task)` for each task, in order, on `jobs` joblib workers (−1 for one a core).
-
-    A task carries its own seed, so the number of workers never changes a result.
-    """
-    if jobs == 1:
-        return (job(*task) for task in tasks)
-    from joblib import Parallel, delayed
-
-    results: Iterator[T] = Parallel(jobs, return_as="generator")(delayed(job)(*t) for t in tasks)
-    return results

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from iqa_tui.dialogue.objective import Condition
-from iqa_tui.learning.evaluation import Report, sweep
+from iqa_tui.learning.evaluation import Report
+from iqa_tui.learning.parallel import sweep
 from iqa_tui.policy.exact import exactly
 from iqa_tui.policy.optimal import solve
 from iqa_tui.policy.registry import load_count_policy

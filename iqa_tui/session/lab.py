@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from iqa_tui.catalogue.registry import find_domains, read_settings
-from iqa_tui.dialogue.acts import Decision
+from iqa_tui.dialogue.acts import Act, Decision, UserAct
 from iqa_tui.dialogue.objective import Condition
 from iqa_tui.dialogue.turn import Turn
 from iqa_tui.policy.lifting import lift
@@ -65,6 +65,10 @@ class Lab:
     def second_opinion(self, policy: str, turn: Turn, list_cap: int | None) -> Decision | None:
         """What `policy` would do in place of the turn's reply; None if no policy had a say."""
         if turn.counts is None or turn.domain is None:
+            return None
+        # A request for the list, and a value that the catalogue lacks, are answered by a rule.
+        asked = turn.move is not None and turn.move.act in (UserAct.LIST, UserAct.MORE)
+        if (asked and turn.hits) or turn.choice.act is Act.SUGGEST:
             return None
         if policy == turn.policy:
             return turn.choice

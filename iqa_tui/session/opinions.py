@@ -24,13 +24,16 @@ class Opinion(Struct, frozen=True):
 def opinions(seat: Seat, turn: Turn) -> list[Opinion]:
     """What every policy would do in the state that `turn` replied to."""
     state = _state(turn)
-    return [
+    found = [
         Opinion(
             name, each, regret(state, each.act, turn.condition) if each.act in ACTIONS else None
         )
         for name in dict.fromkeys((turn.policy, *policy_names()))
         if (each := seat.opinion(name, turn)) is not None
     ]
+    if not found:
+        raise _no_choice(turn)
+    return found
 
 
 def explanation(turn: Turn, *, flips: bool = True) -> Explanation:
@@ -42,6 +45,10 @@ def explanation(turn: Turn, *, flips: bool = True) -> Explanation:
 
 def _state(turn: Turn) -> Counts:
     if turn.counts is None:
-        cause = f": {turn.decision.reason}" if turn.decision.reason else ""
-        raise IqaError(f"The policy had no choice to make in this turn{cause}.")
+        raise _no_choice(turn)
     return fit_slots(turn.counts, turn.condition.slots)
+
+
+def _no_choice(turn: Turn) -> IqaError:
+    cause = f": {turn.decision.reason}" if turn.decision.reason else ""
+    return IqaError(f"The policy had no choice to make in this turn{cause}.")

@@ -54,6 +54,8 @@ def read(
             return Reading(last.domain, Move(UserAct.PICK), place=place)
         if clarified := _clarified(domains, last, heard, understanding):
             return clarified
+        if option := _option(domains, last, heard, understanding):
+            return Reading(last.domain, Move(UserAct.INFORM, (option,)))
 
     name = chosen or understanding.domain
     if name == NO_DOMAIN and act is UserAct.INFORM:
@@ -134,6 +136,25 @@ def _place(domains: Mapping[str, Domain], last: Turn, heard: str, act: UserAct) 
     if place is None and len(last.listed) == 1 and act in (UserAct.YES, UserAct.THANKS):
         return None if any(not m.ordinary for m in domain.matcher.find(heard)) else 1
     return place
+
+
+def _option(
+    domains: Mapping[str, Domain], last: Turn, heard: str, understanding: Understanding
+) -> Value | None:
+    """ "The second one", after a question that named some answers."""
+    question = last.question or last.decision
+    slot = question.confirms if question.offers else question.asks
+    if last.domain is None or slot is None or not references.place_in_list(heard, 2):
+        return None
+    if any(span.slot == slot and span.value for span in _spans(understanding, last.domain)):
+        return None
+    named = domains[last.domain].matcher.find(last.text)
+    named = sorted((m for m in named if m.slot == slot and m.score > 0.9), key=lambda m: m.start)
+    options = question.offers or tuple(dict.fromkeys(mention.value for mention in named))
+    place = references.place_in_list(heard, len(options)) or 0
+    return (
+        Value(slot, options[place - 1]) if len(options) > 1 and 0 < place <= len(options) else None
+    )
 
 
 def _named_item(domain: Domain, last: Turn, move: Move) -> int | None:

@@ -73,7 +73,7 @@ def reply(
     if (search := turn.search) is not None:
         confirmed = len(search.having(Status.CONFIRMED))
         completion = condition.completion(len(search.unconfirmed), confirmed)
-        length = len(items) or min(turn.hits or 0, MAX_LIST)
+        length = len(items) or min(turn.hits or 0, turn.list_cap or MAX_LIST, MAX_LIST)
         # With no hits there is no list that could hold what was asked for.
         if_presented = condition.reward(
             completion if length else 0, turns_before + 1, items_before + length

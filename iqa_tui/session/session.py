@@ -62,6 +62,7 @@ class Session:
             policy=setup.policy,
             condition=condition,
             task=task,
+            list_cap=setup.list_cap,
             decision=Decision(Act.GREET),
             text=wording.GREETING,
             reward=condition.reward(condition.completion(0, 0), 1, 0),

@@ -9,6 +9,8 @@ from iqa_tui.policy.conflicts import hits_without
 
 _OFFERS = 3
 _FEW_HITS = 500
+_TOO_SHORT = 2
+"""So few characters are part of many names by chance."""
 _CLOSE = 85
 """RapidFuzz's weighted ratio reaches this when one text is a whole word of the other."""
 
@@ -29,7 +31,7 @@ def suggestion(domain: Domain, search: Search, slot: str, words: str) -> Decisio
         best = process.extractOne(
             words, values, scorer=fuzz.WRatio, processor=utils.default_process
         )
-        if best is not None and best[1] >= _CLOSE:
+        if best is not None and best[1] >= _CLOSE and len(words) > _TOO_SHORT:
             slot, offers = among[best[2]][0], [best[0]]
         offers.sort(key=lambda value: (slot, value) not in among)
     if not offers:

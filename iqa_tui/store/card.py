@@ -8,14 +8,15 @@ from typing import NamedTuple
 from iqa_tui.dialogue.objective import Condition
 from iqa_tui.dialogue.turn import Turn
 from iqa_tui.language import corpus
+from iqa_tui.language.corpus import Sources
 from iqa_tui.store import archive
 from iqa_tui.store.filters import UNFINISHED, Filter
-from iqa_tui.store.labels import FIELDS, SOURCES, Labels, Sources
+from iqa_tui.store.labels import FIELDS, SOURCES, Labels
 from iqa_tui.store.splits import NAMES, Splits
 from iqa_tui.store.studies import Trial
 from iqa_tui.store.summaries import WIZARD, outcome_name, speaker
 from iqa_tui.store.usable import UsableSession
-from iqa_tui.text import printable
+from iqa_tui.text import markdown_table, printable
 
 FORMATS = {"jsonl": archive.FORMAT, "corpus": corpus.FORMAT, "convlab": 1, "csv": 1}
 """The last two have no other place for a version than the card."""
@@ -183,5 +184,4 @@ def _plain(text: str) -> str:
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     cells = [[f"{c:,}" if isinstance(c, int) else _plain(str(c)) for c in row] for row in rows]
-    rule = ["---", *["---:"] * (len(header) - 1)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *cells))
+    return markdown_table(header, cells)

@@ -1,28 +1,16 @@
 """The best labels that the log has for a user's turn, each with its source."""
 
-from typing import Literal
-
 from msgspec import Struct
 
 from iqa_tui.dialogue.acts import UserAct
 from iqa_tui.dialogue.hypotheses import Span
 from iqa_tui.dialogue.turn import Turn
+from iqa_tui.language.corpus import Source, Sources
 from iqa_tui.store.annotations import Correction
 from iqa_tui.store.folding import fold
 
-Source = Literal["prediction", "correction", "wizard", "simulation"]
-"""A model's guess that nobody checked; a person's choice or approval; what a wizard did while
-serving the user; or what a simulated user is known to have meant."""
-
 SOURCES: tuple[Source, ...] = ("prediction", "correction", "wizard", "simulation")
 FIELDS = ("domain", "intent", "act", "slots")
-
-
-class Sources(Struct, frozen=True, gc=False):
-    domain: Source = "prediction"
-    intent: Source = "prediction"
-    act: Source = "prediction"
-    slots: Source = "prediction"
 
 
 class Labels(Struct, frozen=True, gc=False):

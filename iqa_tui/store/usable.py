@@ -21,16 +21,15 @@ from iqa_tui.dialogue.turn import Setup, Turn
 from iqa_tui.language import corpus
 from iqa_tui.store.annotations import Review
 from iqa_tui.store.filters import EVERYTHING, GROUP, Filter
-from iqa_tui.store.labels import Labels, Sources, labels_of
+from iqa_tui.store.labels import Labels, labels_of
 from iqa_tui.store.listing import check_names, count
 from iqa_tui.store.log import TURN, Log, StoredSession
 from iqa_tui.text import counted
 
 
 class LabelledTurn(corpus.Turn, frozen=True, omit_defaults=True, kw_only=True):
-    """A corpus turn. `text` is what was heard, and `sources` says where each label came from."""
+    """A corpus turn. `text` is what was heard."""
 
-    sources: Sources
     said: str | None = None
     """What was typed, where the noise channel changed it."""
     undone: bool = False
@@ -85,21 +84,22 @@ class UsableSession(Struct, frozen=True):
         self, before: Turn | None, turn: Turn, labels: Labels, predictions: bool
     ) -> LabelledTurn:
         assert turn.utterance is not None
-        sources, question = labels.sources, before and not before.outcome and before.question
+        question = before and not before.outcome and before.question
         slots = [corpus.SlotLabel(s.slot, s.start, s.end, s.value, s.negated) for s in labels.slots]
-        return LabelledTurn(
+        labelled = LabelledTurn(
             turn.utterance.heard,
             turn.after,
-            labels.act if predictions or sources.act != "prediction" else None,
-            labels.domain if predictions or sources.domain != "prediction" else None,
-            labels.intent if predictions or sources.intent != "prediction" else None,
-            tuple(slots) if predictions or sources.slots != "prediction" else None,
+            labels.act,
+            labels.domain,
+            labels.intent,
+            tuple(slots),
             question.asks if question else None,
             question.confirms if question else None,
-            sources=sources,
+            sources=labels.sources,
             said=turn.utterance.said if turn.utterance.errors else None,
             undone=turn.serial in self.stored.undone,
         )
+        return labelled if predictions else labelled.checked()
 
 
 def usable_sessions(

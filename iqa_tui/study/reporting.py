@@ -9,7 +9,7 @@ import msgspec
 
 from iqa_tui.learning.repeated import FEWEST
 from iqa_tui.study.analysis import EVERYONE, Measure, Report
-from iqa_tui.text import counted
+from iqa_tui.text import counted, markdown_table
 
 _COLUMNS = 4
 _FIGURES = {"outcome": "outcomes.png", "rating": "ratings.png", "check": "checks.png"}
@@ -42,8 +42,7 @@ def write_report(report: Report, folder: Path) -> None:
     """Write report.md, report.json and the figures into an existing folder."""
     parts = [f"# Report on {report.study}", *preamble(report)]
     for title, header, rows in tables(report):
-        cells = [header, ["---"] * len(header), *([_plain(c) for c in row] for row in rows)]
-        parts += [f"## {title}", "\n".join(f"| {' | '.join(row)} |" for row in cells)]
+        parts += [f"## {title}", markdown_table(header, ([*map(_plain, row)] for row in rows))]
     for kind, name in _FIGURES.items():
         if measures := [each for each in report.measures if each.kind == kind]:
             _draw(measures, list(report.attendance), folder / name)

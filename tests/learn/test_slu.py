@@ -71,7 +71,8 @@ def test_corrections_on_top_of_the_bundled_corpus_help_on_other_people(
         findings.figures[f"every label: {part}"] for part in ("before", "after", "change")
     )
     assert (after.count, after.people) == (20, 5)
-    assert before.value < 0.8 < after.value and change.value == after.value - before.value
+    assert before.value < 0.8 < after.value
+    assert change.value == pytest.approx(after.value - before.value)
     understander = Understander(model, town.domains)
     assert understander.understand("need a kip in the Old Town", Context()).domain == "hotels"
     assert model.ranker is not None and "music" in model.first_pass.domains

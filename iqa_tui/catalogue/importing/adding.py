@@ -2,8 +2,6 @@
 
 import codecs
 import re
-import shutil
-import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -25,7 +23,6 @@ from iqa_tui.paths import home, private_folder
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
-_ABANDONED_AFTER_SECONDS = 3600
 
 
 def add_domain(
@@ -53,7 +50,7 @@ def add_domain(
     settings = draft_settings(folder.name, source, proposal, item, chances)
     snapshot = Snapshot.build(table.columns, settings, stamp, report)
     report("saving", 0.95)
-    _sweep(private_folder(ADDED))
+    private_folder(ADDED)
     with writing(folder, force=force, folder=True) as draft:
         saved = snapshot.save(draft)
         (draft / SETTINGS_FILE).write_text(settings_text(settings), encoding="utf-8")
@@ -93,10 +90,3 @@ def _settled(source: Source) -> Source:
         table, query = flattening_query(source)
         return replace(source, table=table, query=query)
     return source
-
-
-def _sweep(root: Path) -> None:
-    """Clear what a killed process left."""
-    for leftover in (*root.glob(".partial-*"), *root.glob("*/.partial-*")):
-        if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
-            shutil.rmtree(leftover, ignore_errors=True)

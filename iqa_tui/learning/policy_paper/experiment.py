@@ -6,8 +6,9 @@ import numpy as np
 from msgspec import Struct
 
 from iqa_tui.dialogue.objective import CONDITIONS, Condition
-from iqa_tui.learning.evaluation import Report, sweep
+from iqa_tui.learning.evaluation import Report
 from iqa_tui.learning.paper_recipe import Learner, Recipe
+from iqa_tui.learning.parallel import sweep
 from iqa_tui.policy.exact import Exact, Means, exactly
 from iqa_tui.policy.protocols import CountPolicy
 from iqa_tui.policy.registry import load_count_policy

@@ -1,13 +1,13 @@
 """The written report: our figures beside the paper's. Every number in it comes from the run."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean, median
 
 from iqa_tui.dialogue.objective import CONDITIONS
 from iqa_tui.learning.policy_paper.analysis import FACTORS, FAMILY, MEASURES, Comparison, Effect
 from iqa_tui.learning.policy_paper.experiment import CONTENDERS, LEARNED, Design, Trials
 from iqa_tui.policy.threshold import HAND_CODED
-from iqa_tui.text import listed
+from iqa_tui.text import listed, markdown_table
 
 _LEVEL = 0.001
 _CLOSE = 0.1
@@ -102,7 +102,7 @@ learner beats `hand_tuned` in {beats_tuned} of the 16 conditions.
 
 ## Exact regret
 
-{_table(["condition", "optimal reward", *regrets], regret_rows)}
+{markdown_table(["condition", "optimal reward", *regrets], regret_rows)}
 
 ![Exact regret by condition](regret.png)
 
@@ -158,7 +158,7 @@ def _headline(design: Design, trials: Trials, comparisons: Sequence[Comparison])
         add(f"{measure.title()} ({', '.join(parts)})", paper, ".2f", means)
     verdict = f"The learner is more than {_CLOSE:.0%} away from the paper in "
     verdict += "\n".join(["these:\n", *far]) if far else "none of these."
-    return _table(["", "paper", *CONTENDERS], rows), verdict
+    return markdown_table(["", "paper", *CONTENDERS], rows), verdict
 
 
 def _regression(effects: Sequence[Effect]) -> str:
@@ -175,10 +175,5 @@ def _regression(effects: Sequence[Effect]) -> str:
         f"for {policy} in {listed(measures) or 'none of the four'}"
         for policy, measures in led.items()
     )
-    table = _table(["policy", "measure", *FACTORS], rows)
+    table = markdown_table(["policy", "measure", *FACTORS], rows)
     return f"{table}\n\nHere the database comes first {verdict}."
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

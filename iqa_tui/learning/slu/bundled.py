@@ -21,6 +21,7 @@ from iqa_tui.language.signals import SIGNALS
 from iqa_tui.language.utterance import hear
 from iqa_tui.language.words import masked, token_features, tokens, turn_features, words
 from iqa_tui.learning.slu import templates
+from iqa_tui.learning.slu.gazetteer import closed_classes
 from iqa_tui.learning.slu.scenes import scene_lists
 from iqa_tui.learning.slu.sessions import SessionWriter
 from iqa_tui.learning.slu.training import FOLDS, Report, fit, silent
@@ -50,7 +51,14 @@ class Sources(NamedTuple):
             for name, d in self.domains.items()
         }
         features = turn_features(_PROBE), token_features(_PROBE, tokens(_PROBE))
-        read = catalogues, self.phrasings, self.general, features, [s.name for s in SIGNALS]
+        read = (
+            catalogues,
+            self.phrasings,
+            self.general,
+            closed_classes(),
+            features,
+            [s.name for s in SIGNALS],
+        )
         return hashlib.sha256(msgspec.json.encode(read)).hexdigest()
 
 

@@ -11,13 +11,15 @@ import pycrfsuite
 
 from iqa_tui.catalogue.matching import Mention
 from iqa_tui.language.corpus import Turn
-from iqa_tui.language.tagger import OUTSIDE, Taggers, add_gazetteer
-from iqa_tui.language.words import MAX_CHARACTERS, Extent, token_features, tokens
+from iqa_tui.language.gazetteer import Gazetteer, mark_mentions
+from iqa_tui.language.tagger import OUTSIDE, Taggers
+from iqa_tui.language.words import MAX_CHARACTERS, Extent, tokens
+from iqa_tui.learning.slu.gazetteer import Gazetteers
 
 MOST_TURNS = 3_000
 """A domain's tagger learns from at most this many turns, which bounds the training time."""
 MOST_SLOTS = 100
-_SETTINGS = {"c1": 0.02, "c2": 0.02, "feature.possible_transitions": True}
+_SETTINGS = {"c1": 0.1, "c2": 0.05, "feature.possible_transitions": True}
 
 
 class Example(NamedTuple):
@@ -56,14 +58,16 @@ def sample(examples: Sequence[Example], most: int, seed: int) -> list[Example]:
     return with_slots[: most - len(without)] + without
 
 
-def fit_crf(domain: str, examples: Sequence[Example], iterations: int) -> Weights | None:
+def fit_crf(
+    domain: str, examples: Sequence[Example], gazetteers: Gazetteers, iterations: int
+) -> Weights | None:
     """One domain's tagger, or None if it has no slots to learn."""
     slots = sorted({slot for each in examples for _, _, slot in each.spans})
     if not slots:  # CRFsuite can crash the process on empty data.
         return None
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "tagger"
-        train_crfsuite(domain, examples, slots, iterations, file)
+        train_crfsuite(domain, examples, gazetteers, slots, iterations, file)
         tagger = pycrfsuite.Tagger()
         with tagger.open(str(file)):
             info = tagger.info()
@@ -77,14 +81,19 @@ def fit_crf(domain: str, examples: Sequence[Example], iterations: int) -> Weight
 
 
 def train_crfsuite(
-    domain: str, examples: Sequence[Example], slots: Sequence[str], iterations: int, file: Path
+    domain: str,
+    examples: Sequence[Example],
+    gazetteers: Gazetteers,
+    slots: Sequence[str],
+    iterations: int,
+    file: Path,
 ) -> None:
     """Labels go in by number, as CRFsuite's dump could not be parsed with any name in it."""
     trainer = pycrfsuite.Trainer("lbfgs", _SETTINGS | {"max_iterations": iterations}, verbose=False)
     for text, spans, mentions in examples:
         extents = tokens(text)
-        features = token_features(text, extents)
-        add_gazetteer(features, extents, domain, mentions)
+        features = gazetteers.for_training(text).features(text, extents)
+        mark_mentions(features, extents, domain, mentions)
         trainer.append(features, _labels(extents, [(a, b, slots.index(s)) for a, b, s in spans]))
     trainer.train(str(file))
 
@@ -98,7 +107,7 @@ def _labels(extents: Sequence[Extent], spans: Sequence[tuple[int, int, int]]) ->
     return labels
 
 
-def taggers_of(fitted: Mapping[str, Weights | None]) -> Taggers:
+def taggers_of(fitted: Mapping[str, Weights | None], gazetteer: Gazetteer) -> Taggers:
     """Every domain's weights in one table."""
     crfs = {domain: weights for domain, weights in fitted.items() if weights is not None}
     features = sorted({"bias", *(feature for crf in crfs.values() for feature, _ in crf.states)})
@@ -113,4 +122,4 @@ def taggers_of(fitted: Mapping[str, Weights | None]) -> Taggers:
         for (before, after), weight in crf.transitions.items():
             transitions[at, column[before], column[after]] = weight
     labels = {domain: crf.labels for domain, crf in crfs.items()}
-    return Taggers(labels, features, weights, transitions)
+    return Taggers(labels, features, weights, transitions, gazetteer)

@@ -57,8 +57,9 @@ class Evaluation(Struct, frozen=True):
 def evaluate(parses: Sequence[Parse]) -> Evaluation:
     tagged = [p for p in parses if p.turn.slots is not None]
     placed = [p for p in tagged if all(s.start is not None for s in p.turn.slots or ())]
-    # A corpus with no values at all would count every resolved span as a false one.
+    # Values can be compared only if the corpus gives some, and a catalogue was there to match.
     has_values = any(s.value is not None for p in tagged for s in p.turn.slots or ())
+    has_values &= any(h.hits is not None for p in tagged for h in p.understanding.hypotheses)
     intents = [(p.turn.intent, p.intent if _domain_fits(p) else None) for p in parses]
     return Evaluation(
         len(parses),

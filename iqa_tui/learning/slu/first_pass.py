@@ -9,7 +9,8 @@ from scipy.special import expit
 from iqa_tui.dialogue.acts import NO_DOMAIN
 from iqa_tui.language.linear import Linear, Sigmoid
 from iqa_tui.learning.slu.material import UNKNOWN, Table
-from iqa_tui.learning.slu.svm import fit_sigmoid, fit_svm, linear
+from iqa_tui.learning.slu.recasting import with_recast_turns
+from iqa_tui.learning.slu.svm import fit_sigmoid, fit_svm, fit_weighted_svm, linear
 
 WEIGHTS = np.linspace(0, 1, 11).round(1).tolist()
 """The shares of the contextual models that validation chooses from."""
@@ -30,20 +31,20 @@ def fit_svms(table: Table, chosen: np.ndarray) -> Linear:
     dialogue is in that domain ("stay") and another while it is not ("enter").
     """
     chosen = chosen & (table.domain != UNKNOWN)
-    words, flagged = table.design.words[chosen], table.design.flagged[chosen]
-    domain, previous, intent = table.domain[chosen], table.previous[chosen], table.intent[chosen]
+    plain, recast = with_recast_turns(table, chosen)
+    flagged, domain, previous = recast.words + recast.flags, recast.domain, recast.previous
     svms = []
     for number in range(len(table.domains)):
         within, positive = previous == number, domain == number
-        svms.append(fit_svm(words, positive))
-        svms.append(fit_svm(flagged[within], positive[within]))
-        svms.append(fit_svm(flagged[~within], positive[~within]))
+        svms.append(fit_weighted_svm(plain.words, plain.domain == number))
+        svms.append(fit_weighted_svm(flagged[within], positive[within]))
+        svms.append(fit_weighted_svm(flagged[~within], positive[~within]))
     later = previous != UNKNOWN
     svms.append(fit_svm(flagged[later], (domain != previous)[later]))
     for name, intents in table.intents.items():
-        own = (domain == table.domains.index(name)) & (intent != UNKNOWN)
-        rows = flagged[own]
-        svms += [fit_svm(rows, intent[own] == number) for number in range(len(intents))]
+        own = chosen & (table.domain == table.domains.index(name)) & (table.intent != UNKNOWN)
+        rows, intent = table.design.flagged[own], table.intent[own]
+        svms += [fit_svm(rows, intent == number) for number in range(len(intents))]
     return linear(table.design.features, svms)
 
 

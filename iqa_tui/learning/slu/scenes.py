@@ -6,8 +6,8 @@ A bundled domain acts the part of an added one: under another name, with no mode
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import replace as replace_field
+from functools import partial
 
-from joblib import delayed
 from msgspec.structs import replace
 
 from iqa_tui.catalogue.domain import Domain
@@ -43,7 +43,8 @@ class _OtherRows(Glossary):
 
 def scene_lists(fitted: Fitted) -> list[Lists]:
     jobs = [
-        delayed(_rehearse)(
+        partial(
+            _rehearse,
             name,
             fitted.held_out[at % FOLDS],
             fitted.material.table,
@@ -98,7 +99,7 @@ def _rehearse(
 
 
 def _recast(dialogue: Dialogue, name: str, label: str, in_play: Mapping[str, Glossary]) -> Dialogue:
-    """The dialogue with one domain renamed. Asking for a domain that is not in play gets nowhere."""
+    """The dialogue with one domain renamed. Asking for one that is not in play gets nowhere."""
     turns: list[Turn] = []
     before = None
     for turn in dialogue.turns:

@@ -26,6 +26,9 @@ T = TypeVar("T")
 CHANGE_RATE = 0.27
 """The share of later turns that leave the domain, as in the ranking paper."""
 _UNSERVED_SHARE = 0.27
+_PADDED_SHARE = 0.25
+_FEW_VALUES = 12
+_MANY_VALUES = 30
 _REFUSAL = re.compile(
     r"(um |uh )?(no|nope|nah|wrong|incorrect|not that|that('s| is) (wrong|not))\b"
 )
@@ -34,6 +37,7 @@ _REFUSAL = re.compile(
 _SYSTEM = {("ask",): 4, ("confirm", "ask"): 3, ("confirm",): 2, ("present",): 2, ("greet",): 0.5}
 # How a user who stays in the domain answers each of those. An act's name stands for itself.
 _RARE = dict.fromkeys(("restart", "bye", "thanks", "hello", "help", "repeat", "list"), 1.0)
+_RARE["foreign"] = 3.0
 _MOVES: dict[tuple[str, ...], dict[str, float]] = {
     ("ask",): {"answer": 50, "other": 9, "request": 6, "no_preference": 12, "indifference": 4}
     | {"exclusion": 6, "correction": 3, "chatter": 4, "yes": 1, "no": 2},
@@ -63,6 +67,11 @@ class SessionWriter:
         self._requests = {
             name: [(intent, t) for intent, templates in each.requests.items() for t in templates]
             for name, each in phrasings.items()
+        }
+        # A price or a period says nothing of what is wanted, unlike "hostel" or "Thai".
+        self._traits = {
+            name: [s for s in domain.slots[1:] if len(domain.catalogue.values(s)) <= _FEW_VALUES]
+            for name, domain in domains.items()
         }
         self._fold = 0
         self._goals: dict[str, int] = {}
@@ -106,9 +115,9 @@ class SessionWriter:
         if kind == "change":
             return self._say(name, rng.choice(general.changes))
         if kind == "value":
-            turn = self._say(
-                name, rng.choice(["{value}", rng.choice(general.answers)]), listed=True
-            )
+            template = rng.choice(["{value}", rng.choice(general.answers)])
+            telling = [s for s in self._domains[name].slots if s not in self._traits[name]]
+            turn = self._say(name, template, rng.choice(telling), listed=True)
             # A value that the current domain has too would be no change of domain.
             found = self._domains[before].matcher.find(turn.text) if before else []
             if not any(each.score > 0.9 and not each.ordinary for each in found):
@@ -141,6 +150,8 @@ class SessionWriter:
             own = self._phrasings[name].answers[slot]
             templates = rng.choice([own, own, general.answers, ["{value}"]])
             return self._say(name, rng.choice(templates), slot, listed=move == "other")
+        if move == "foreign":
+            return self._foreign_trait(name)
         if move == "chatter":
             return self._say(name, self._own(general.chatter))
         if move == "indifference":
@@ -152,9 +163,22 @@ class SessionWriter:
             templates = general.corrections if move == "correction" else general.exclusions
             sentence = choose(rng.choice(templates), rng)
             act = UserAct.NO if _REFUSAL.match(sentence) else UserAct.INFORM
-            slot = question.confirms or question.asks
-            return self._say(name, sentence, slot, act, negated=move == "exclusion")
-        return self._say(name, self._own(general.acts[move]), act=UserAct(move))
+            doubted = question.confirms or question.asks
+            return self._say(name, sentence, doubted, act, negated=move == "exclusion")
+        reply = self._own(general.acts[move])
+        if rng.random() < _PADDED_SHARE:
+            reply = rng.choice(general.paddings).replace("{}", reply)
+        return self._say(name, reply, act=UserAct(move))
+
+    def _foreign_trait(self, name: str) -> Turn:
+        """A wish that this catalogue cannot meet and another can, such as a decade for a film."""
+        rng, own = self._rng, self._domains[name].slots
+        traits = [(d, s) for d, slots in self._traits.items() for s in slots if s not in own]
+        if not traits:
+            return self._say(name, self._own(self._general.chatter))
+        other, slot = rng.choice(traits)
+        template = rng.choice(["{value}", "(from|in|something) (the |){value}", "{value} please"])
+        return replace(self._say(other, template, slot, listed=True), domain=name, slots=None)
 
     def _say(
         self,
@@ -208,6 +232,9 @@ class SessionWriter:
         values = domain.catalogue.cell(row, slot) or domain.catalogue.values(slot)
         unlisted = self._phrasings[name].unlisted.get(slot)
         if unlisted and rng.random() < unlisted_rate:
+            named = len(domain.catalogue.values(slot)) > _MANY_VALUES
+            if named and rng.random() < 0.4:
+                return self._coined(unlisted), None
             return rng.choice(unlisted), None
         value = rng.choice(values)
         synonyms = domain.settings.slots[slot].synonyms.get(value)
@@ -218,6 +245,11 @@ class SessionWriter:
             if len(last) > 4 and (domain.matcher.resolve(slot, last) or [None])[0] == value:
                 return last, value
         return value, value
+
+    def _coined(self, names: Sequence[str]) -> str:
+        """A name that nobody has heard, so that a tagger must go by the words around it."""
+        first, second = self._rng.choices(names, k=2)
+        return first[: max(3, len(first) // 2)].strip() + second[len(second) // 2 :].strip().lower()
 
     def _filler(self, key: str) -> Piece:
         return self._rng.choice(self._general.fillers[key]), None

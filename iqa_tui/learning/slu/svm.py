@@ -15,6 +15,7 @@ from sklearn.svm import LinearSVC
 from iqa_tui.language.linear import FLAG_VALUE, Linear, Sigmoid
 
 COST = 1.0
+WEIGHTED_COST = 0.3
 _SMALL_CORPUS = 2_000
 _MOST_FEATURES = 200_000
 
@@ -54,6 +55,27 @@ def fit_svm(rows: sparse.csr_matrix, positive: np.ndarray, cost: float = COST) -
     return np.append(svm.coef_[0], svm.intercept_).astype(np.float32)
 
 
+def fit_weighted_svm(rows: sparse.csr_matrix, positive: np.ndarray) -> np.ndarray:
+    """An SVM on features scaled by `log_ratios`. The scale is folded back into the weights."""
+    if positive.all() or not positive.any():
+        return fit_svm(rows, positive)
+    scale, scaled = log_ratios(rows, positive), rows.copy()
+    scaled.data *= scale[scaled.indices]
+    weights = fit_svm(scaled, positive, WEIGHTED_COST)
+    weights[:-1] *= scale
+    return weights
+
+
+def log_ratios(rows: sparse.csr_matrix, positive: np.ndarray) -> np.ndarray:
+    """How telling each feature is by naive Bayes, so that "museum" outweighs "thanks a lot"."""
+    share, width = positive.mean(), rows.shape[1]
+    among = np.bincount(rows[positive].indices, minlength=width)
+    others = np.bincount(rows.indices, minlength=width) - among
+    ratio = (among + share + 0.05) / share / ((others + 1.05 - share) / (1 - share))
+    scale: np.ndarray = 0.3 + 0.5 * np.abs(np.log(ratio))
+    return scale
+
+
 def classifier(cost: float = COST) -> LinearSVC:
     return LinearSVC(C=cost, dual=True, tol=0.05, max_iter=200, random_state=0)
 
@@ -62,7 +84,7 @@ def linear(features: Sequence[str], svms: Iterable[np.ndarray]) -> Linear:
     """The SVMs side by side, less the features that none of them uses."""
     table = np.stack(list(svms), axis=1)
     used = np.flatnonzero(np.abs(table[:-1]).max(axis=1, initial=0) > 0)
-    return Linear([features[row] for row in used], table[used], table[-1])
+    return Linear([features[row] for row in used.tolist()], table[used], table[-1])
 
 
 def fit_sigmoid(margins: np.ndarray, positive: np.ndarray) -> Sigmoid:

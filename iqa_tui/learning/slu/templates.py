@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -41,6 +42,8 @@ class GeneralPhrasings(Struct, frozen=True):
     """What comes before a request in mid-dialogue."""
     openings: list[str]
     closings: list[str]
+    paddings: list[str]
+    """What surrounds a short reply, which goes in place of {}."""
     chatter: list[str]
     """Turns that stay in the domain, with no value and no act."""
     indifference: list[str]
@@ -54,7 +57,7 @@ def read_phrasings(folder: Path) -> DomainPhrasings:
 
 
 def read_general(folder: Path) -> GeneralPhrasings:
-    merged = {}
+    merged: dict[str, Any] = {}
     for file in sorted(folder.glob("*.toml")):
         parts = read_document(file, dict, what="phrasings file")
         del parts["format"]

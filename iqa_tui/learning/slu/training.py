@@ -3,12 +3,14 @@ the dialogues that they read, so that it sees the mistakes that the first pass w
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import call
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 from msgspec.structs import replace
 
 from iqa_tui.boosting import require_lightgbm
@@ -17,15 +19,19 @@ from iqa_tui.dialogue.acts import NO_DOMAIN
 from iqa_tui.errors import IqaError, unknown
 from iqa_tui.language.corpus import Dialogue
 from iqa_tui.language.first_pass import Reader
-from iqa_tui.language.glossary import Glossary
+from iqa_tui.language.gazetteer import Gazetteer
+from iqa_tui.language.glossary import glossaries_of
 from iqa_tui.language.model import FirstPass, General, Model, load_model
+from iqa_tui.learning.parallel import sweep
 from iqa_tui.learning.slu import crf
 from iqa_tui.learning.slu.first_pass import Calibration, calibrate, fit_svms
+from iqa_tui.learning.slu.gazetteer import build_gazetteers
 from iqa_tui.learning.slu.material import Material, lay_out
 from iqa_tui.learning.slu.ranker import Lists, fit_ranker, ranking_lists
 from iqa_tui.learning.slu.replies import fit_replies
 
 Report = Callable[[str, float], None]
+Job = Callable[[], Any]
 
 FOLDS = 3
 _FEWEST_DIALOGUES = 30
@@ -56,15 +62,21 @@ class Fitted:
     kinds: list[str]
     seed: int
 
-    def lists(self, models: Sequence[Model] | None = None) -> list[Lists]:
+    @property
+    def domains(self) -> dict[str, Domain | None]:
+        names = self.model.first_pass.domains
+        return {name: self.catalogues.get(name) for name in names if name != NO_DOMAIN}
+
+    def lists(
+        self, models: Sequence[Model] = (), folds: Sequence[Sequence[Dialogue]] = ()
+    ) -> list[Lists]:
         """The ranker's examples: each fold as one of `models` reads it."""
-        turns = len(self.material.turns)
+        folds = folds or self.folds
+        turns = sum(len(dialogue.turns) for fold in folds for dialogue in fold)
         thin = min(10, 1 + turns // _TURNS_UNTHINNED)
-        names = [name for name in self.model.first_pass.domains if name != NO_DOMAIN]
-        domains = {name: self.catalogues.get(name) for name in names}
         jobs = [
-            delayed(_read_fold)(model, domains, half, self.kinds, thin, self.seed)
-            for model, fold in zip(models or self.held_out, self.folds, strict=False)
+            partial(_read_fold, model, self.domains, half, self.kinds, thin, self.seed)
+            for model, fold in zip(models or self.held_out, folds, strict=False)
             for half in (fold[::2], fold[1::2])
         ]
         return list(run_jobs(jobs, turns))
@@ -101,9 +113,14 @@ def fit(
     seed: int = 0,
     folds: Sequence[int] | None = None,
     general: General | None = None,
+    kinds: list[str] | None = None,
+    taggers_from: Fitted | None = None,
     report: Report = silent,
 ) -> Fitted:
-    """Train everything that comes before the ranker. `folds` has a number for each dialogue."""
+    """Train everything that comes before the ranker. `folds` has a number for each dialogue.
+
+    `kinds` are the words of `after` that the ranker will see; by default, the commonest.
+    """
     require_lightgbm()  # Better to fail now than after a minute's work.
     _check_catalogues(dialogues, catalogues)
     if general is None and catalogues:
@@ -116,43 +133,62 @@ def fit(
     table = material.table
     crossed = len(dialogues) >= _FEWEST_DIALOGUES and len(table.domains) > 1
     left_out = [None, *range(FOLDS if crossed else 0)]
-    jobs = [job for fold in left_out for job in _jobs(material, fold, seed)]
-    results = []
+    plans = [_classifier_jobs(material, fold) for fold in left_out]
+    gazetteers = []
+    for fold, plan in zip(left_out, [] if taggers_from else plans, strict=False):
+        tagger_jobs, gazetteer = _tagger_jobs(material, fold, catalogues, seed)
+        plan += tagger_jobs
+        gazetteers.append(gazetteer)
+    jobs, results = [job for plan in plans for job in plan], []
     for result in run_jobs(jobs, len(material.turns)):
         results.append(result)
         report("training classifiers and taggers", 0.1 + 0.5 * len(results) / len(jobs))
-    step = len(jobs) // len(left_out)
-    parts = [results[at : at + step] for at in range(0, len(jobs), step)]
+    parts = [results[at : at + len(plans[0])] for at in range(0, len(jobs), len(plans[0]))]
     calibration = calibrate(table, [part[0] for part in parts[1:]]) if crossed else Calibration()
     models = []
-    for svms, replies, *crfs in parts:
-        taggers = crf.taggers_of(dict(zip(material.tagged, crfs, strict=True)))
+    for at, (svms, replies, *crfs) in enumerate(parts):
+        if taggers_from:
+            taggers = [taggers_from.model, *taggers_from.held_out][at].first_pass.taggers
+        else:
+            taggers = crf.taggers_of(dict(zip(material.tagged, crfs, strict=True)), gazetteers[at])
         first = FirstPass(table.domains, table.intents, svms, taggers, *calibration)
         models.append(Model(first, None, replies, general, sorted(catalogues)))
     counts = Counter(kind for turn in material.turns for kind in turn.after)
-    kinds = sorted(kind for kind, _ in counts.most_common(_MOST_KINDS))
+    kinds = sorted(kind for kind, _ in counts.most_common(_MOST_KINDS)) if kinds is None else kinds
     by_fold = [[d for d, f in zip(dialogues, folds, strict=True) if f == k] for k in range(FOLDS)]
     return Fitted(models[0], models[1:], by_fold, material, catalogues, kinds, seed)
 
 
-def run_jobs(jobs: Sequence[Any], turns: int) -> Iterator[Any]:
-    """The results of joblib's delayed calls, in order."""
+def run_jobs(jobs: Sequence[Job], turns: int) -> Iterator[Any]:
+    """Their results, in order."""
     workers = min(cpu_count(), _MOST_WORKERS) if turns >= _PARALLEL_FROM else 1
-    parallel = Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)
-    results: Iterator[Any] = parallel(jobs)
-    return results
+    return sweep(call, zip(jobs), workers)
 
 
-def _jobs(material: Material, left_out: int | None, seed: int) -> list[Any]:
-    """The SVMs, the act model, then each domain's tagger."""
+def _classifier_jobs(material: Material, left_out: int | None) -> list[Job]:
+    """The SVMs, then the act model."""
     chosen = np.asarray(material.table.fold != left_out)
     turns = [turn for turn, keep in zip(material.turns, chosen, strict=True) if keep and turn.act]
+    return [partial(fit_svms, material.table, chosen), partial(fit_replies, turns)]
+
+
+def _tagger_jobs(
+    material: Material, left_out: int | None, catalogued: Collection[str], seed: int
+) -> tuple[list[Job], Gazetteer]:
+    """Each domain's tagger, and the gazetteer that they share."""
     most, iterations = _FULL_TAGGER if left_out is None else _QUICK_TAGGER
-    jobs = [delayed(fit_svms)(material.table, chosen), delayed(fit_replies)(turns)]
-    for name, examples in material.tagged.items():
-        kept = crf.sample([each for fold, each in examples if fold != left_out], most, seed)
-        jobs.append(delayed(crf.fit_crf)(name, kept, iterations))
-    return jobs
+    kept = {
+        name: crf.sample([each for fold, each in examples if fold != left_out], most, seed)
+        for name, examples in material.tagged.items()
+    }
+    # A catalogue lists its domain's values better than the corpus can.
+    gazetteers = build_gazetteers(
+        (each.text, each.spans) for name in kept if name not in catalogued for each in kept[name]
+    )
+    jobs: list[Job] = [
+        partial(crf.fit_crf, name, kept[name], gazetteers, iterations) for name in kept
+    ]
+    return jobs, gazetteers.whole
 
 
 def _read_fold(
@@ -163,7 +199,7 @@ def _read_fold(
     thin: int,
     seed: int,
 ) -> Lists:
-    reader = Reader(model, {name: domain and Glossary(domain) for name, domain in domains.items()})
+    reader = Reader(model, glossaries_of(domains))
     return ranking_lists(reader, dialogues, kinds, thin, seed)
 
 

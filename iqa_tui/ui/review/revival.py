@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from iqa_tui.catalogue.registry import domain_folders
-from iqa_tui.dialogue.acts import Act, Decision, UserAct
+from iqa_tui.dialogue.acts import Decision
 from iqa_tui.dialogue.turn import Setup, Turn
 from iqa_tui.errors import IqaError
 from iqa_tui.session.lab import Lab
@@ -21,15 +21,8 @@ def second_opinions(stored: StoredSession, policy: str) -> dict[int, Decision]:
     """What `policy` would do in each turn where a policy had a say, by serial."""
     lab = _lab(stored.turns, ())
     cap = stored.setup.list_cap
-    open_turns = filter(_left_to_policy, stored.turns)
-    opinions = {turn.serial: lab.second_opinion(policy, turn, cap) for turn in open_turns}
+    opinions = {turn.serial: lab.second_opinion(policy, turn, cap) for turn in stored.turns}
     return {serial: decision for serial, decision in opinions.items() if decision}
-
-
-def _left_to_policy(turn: Turn) -> bool:
-    """A request for the list and a value that the catalogue lacks get one answer from them all."""
-    asked = turn.move is not None and turn.move.act in (UserAct.LIST, UserAct.MORE)
-    return not (asked and turn.hits) and turn.choice.act is not Act.SUGGEST
 
 
 def continuation(log: Log, stored: StoredSession, turn: Turn, policy: str) -> Seat:

@@ -6,7 +6,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 from iqa_tui.dialogue.hypotheses import Span
-from iqa_tui.store.labels import Labels, Source
+from iqa_tui.language.corpus import Source
+from iqa_tui.store.labels import Labels
 from iqa_tui.ui.review.printout import span_name
 from iqa_tui.ui.theme import MUTED, fit, line, stack
 

@@ -1,0 +1,37 @@
+"""Running jobs on joblib's workers."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def sweep(job: Callable[..., T], tasks: Iterable[tuple[Any, ...]], jobs: int) -> Iterator[T]:
+    """`job(*task)` for each task, in order, on `jobs` workers (−1 for one a core).
+
+    A task carries its own seed, so the number of workers never changes a result.
+    """
+    if jobs == 1:
+        return (job(*task) for task in tasks)
+    from joblib import Parallel, delayed
+
+    parallel = Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None)
+    with _deaf_to_interrupts():
+        results: Iterator[T] = parallel(delayed(job)(*task) for task in tasks)
+    return results
+
+
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Workers inherit this as they start, so Ctrl-C stops them without a traceback each."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

@@ -1,0 +1,1 @@
+"""The experiments of Robichaud et al., "Hypotheses Ranking for Robust Domain Classification"."""
