@@ -9,7 +9,8 @@ import pytest
 
 from iqa_tui import api
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "policies.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = "".join((DOCS / page).read_text(encoding="utf-8") for page in ("policies.md", "python.md"))
 EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 
 LIKE_HAND_SS = """
