@@ -28,7 +28,7 @@ _SETTINGS = {
     "max_depth": 6,
     "min_data_in_leaf": 40,
     "lambda_l2": 5.0,
-    "feature_fraction": 0.5,
+    "feature_fraction": 0.3,
     "max_bin": 63,
     "lambdarank_norm": False,
     "deterministic": True,
