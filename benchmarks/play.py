@@ -92,7 +92,7 @@ def _turn_times(lab: Lab, policy: str, count: int) -> list[float]:
 
 def _repainting(lab: Lab, turns: int) -> Iterator[Figure]:
     script = [line for _, lines in islice(_dialogues(lab, "rl_lownoise"), 120) for line in lines]
-    times = []
+    times, lasts = [], []
     with Terminal([*IQA, "play", "--seed", "1"]) as terminal:
         terminal.until("Hello")
         terminal.send("hello\r")
@@ -104,11 +104,15 @@ def _repainting(lab: Lab, turns: int) -> Iterator[Figure]:
             pressed = terminal.send("\r")
             terminal.until(f"turn {number}")
             if timed:
-                times.append(1000 * (terminal.settle() - pressed))
+                # One frame holds the turn's number and every panel. When the list opens or
+                # closes, later frames fit the scroll bars and the dialogue to the new layout.
+                times.append(1000 * (terminal.settle(0.002) - pressed))
+                lasts.append(1000 * (terminal.settle() - pressed))
         memory = terminal.peak_megabytes()
     for when, sample in (("at first", times[:100]), (f"after {turns} turns", times[100:])):
         yield Figure(f"Enter to repainted panels {when}: median", median(sample), "ms")
         yield Figure("  95th percentile", quantiles(sample, n=20)[18], "ms", at_most=30)
+    yield Figure("Enter to the last frame: 95th percentile", quantiles(lasts, n=20)[18], "ms")
     yield Figure("peak memory of play", memory, "MB", at_most=200)
 
 

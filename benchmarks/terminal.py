@@ -29,7 +29,7 @@ class Terminal:
         self.fd, child = pty.openpty()
         fcntl.ioctl(child, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
         environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
-        self.started = time.perf_counter()
+        self.started = self.drawn = time.perf_counter()
         self.process = subprocess.Popen(
             command, stdin=child, stdout=child, stderr=child, env=environment
         )
@@ -54,16 +54,19 @@ class Terminal:
         while text.encode() not in seen:
             if not select.select([self.fd], [], [], 120)[0]:
                 raise TimeoutError(f"{text!r} was never drawn")
-            seen += os.read(self.fd, 1 << 20)
-        return time.perf_counter()
+            seen += self._read()
+        return self.drawn
 
     def settle(self, quiet: float = 0.06) -> float:
         """The time of the last output before the program fell quiet."""
-        last = time.perf_counter()
         while select.select([self.fd], [], [], quiet)[0]:
-            os.read(self.fd, 1 << 20)
-            last = time.perf_counter()
-        return last
+            self._read()
+        return self.drawn
+
+    def _read(self) -> bytes:
+        output = os.read(self.fd, 1 << 20)
+        self.drawn = time.perf_counter()
+        return output
 
     def peak_megabytes(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()

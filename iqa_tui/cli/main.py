@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -108,4 +109,8 @@ def main() -> None:
             stream.reconfigure(encoding=encoding, errors="replace")
     # The arrays here are small: spare BLAS threads only slow the start and fight our own workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and frames make many objects and few cycles, so the collector can run less often.
+    gc.set_threshold(3_000)
+    # Textual follows a change of layout with a second frame, and waits this rate's period for it.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
     cli(prog_name="iqa-tui")

@@ -1,12 +1,13 @@
 """What every screen of ours shares: themes, help, and faults shown as messages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import ClassVar
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding
+from textual.filter import ANSIToTruecolor, LineFilter
 from textual.screen import Screen
 
 from iqa_tui.errors import IqaError
@@ -52,6 +53,11 @@ class LabApp(App[None]):
             raise self.failure
         if self.return_code:
             raise SystemExit(self.return_code)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """Nothing here is drawn in ANSI colours, so no line is copied to convert them."""
+        filters = super().get_line_filters()
+        return [each for each in filters if not isinstance(each, ANSIToTruecolor)]
 
     def fail(self, error: IqaError) -> None:
         self.failure = error

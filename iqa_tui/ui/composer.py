@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from textual import events
 from textual.binding import Binding
+from textual.geometry import Size
+from textual.reactive import Reactive
 from textual.suggester import Suggester
 from textual.widgets import Input
 
@@ -26,6 +28,9 @@ class Field(Input):
     }
     Field:focus { border-top: solid $primary; }
     """
+
+    # Its box never changes with its text, so a keystroke needs no layout of the screen.
+    virtual_size = Reactive(Size(0, 0))
 
     def __init__(self, placeholder: str = "", value: str = "") -> None:
         super().__init__(printable(value), printable(placeholder), select_on_focus=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable
 
 from textual.binding import Binding
@@ -53,6 +54,7 @@ class LiveApp(StageApp):
             self.call_later(self._loaded)
 
     def _loaded(self) -> None:
+        gc.freeze()  # Collections would otherwise walk the models, and hold up a turn.
         self.ready = True
         self.warn_of_old_rows(self.seat.lab.domains.values())
         while self._waiting:

@@ -58,7 +58,7 @@ class PlayApp(LiveApp):
         if turn.listed and self.ready:
             items = turn.items or items_of(self.seat.lab.domains[turn.domain or ""], turn.listed)
             self.choices.offer_items("↑↓ Enter, click, or say which", items)
-        elif turn.number == 1 and turn.task is None and not self._unanswered:
+        elif turn.number == 1 and turn.task is None and self.ready:
             self._examples = self._examples or self.seat.lab.examples(_EXAMPLES)
             self.choices.offer("Try one", [line((f"“{text}”", MUTED)) for text in self._examples])
         else:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
+from textual.reactive import Reactive
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
@@ -33,13 +34,15 @@ class Transcript(ScrollView, can_focus=False):
     Transcript {
         height: 1fr;
         padding: 0 0 0 1;
-        overflow-x: hidden;
+        overflow: hidden scroll;
         scrollbar-size-vertical: 1;
-        scrollbar-gutter: stable;
         scrollbar-background: $background;
         scrollbar-color: $foreground 22%;
     }
     """
+
+    # More lines move only the scroll bar, which `show` does without a layout of the screen.
+    virtual_size = Reactive(Size(0, 0))
 
     def __init__(self, user: str = "you", system: str = "system") -> None:
         super().__init__()
@@ -67,7 +70,8 @@ class Transcript(ScrollView, can_focus=False):
         del self._turns[kept:], self._ends[kept:]
         standing = self._ends[-1] if kept else 0
         del self._lines[standing:]
-        self._strips = {row: strip for row, strip in self._strips.items() if row < standing}
+        recent = range(standing - self.size.height, standing)
+        self._strips = {row: strip for row, strip in self._strips.items() if row in recent}
         for turn in turns[kept:]:
             self._lay_out([*self.user_remarks(turn), *self._system_remarks(turn)])
             self._turns.append(turn)
@@ -75,6 +79,8 @@ class Transcript(ScrollView, can_focus=False):
         self._tail = tail
         self._lay_out(tail)
         self.virtual_size = Size(self._width, len(self._lines))
+        if self.is_mounted:
+            self.vertical_scrollbar.window_virtual_size = len(self._lines)
         self._follow()
         self.refresh()
 
@@ -115,10 +121,17 @@ class Transcript(ScrollView, can_focus=False):
         self.scroll_to(y=len(self._lines), animate=False, immediate=True, force=True)
 
     def on_resize(self) -> None:
+        self._fit()
+        self._follow()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._fit()  # The news of a new width comes a frame after the first paint at it.
+        return super().render_lines(crop)
+
+    def _fit(self) -> None:
         if (width := self.scrollable_content_region.width) != self._width:
             turns, self._turns, self._width = self._turns, [], width
             self.show(turns, self._tail)
-        self._follow()
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
