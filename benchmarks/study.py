@@ -47,7 +47,11 @@ def measure(data: Path | None, scale: int = 1) -> Iterator[Figure]:
         yield Figure(f"{what}: 99th percentile", _ms(waits, 99), "ms", at_most=100)
         yield Figure(f"{what}: messages", len(waits), "messages")
         yield Figure(f"{what}: lost or doubled", _astray(sent), "messages", at_most=0)
-        for command in (("report", hall), ("status", hall), ("erase", hall, next(iter(links)))):
+        for command in (
+            ("report", hall),
+            ("status", hall),
+            ("erase", hall, next(iter(links)), "--yes"),
+        ):
             started = time.perf_counter()
             _run(*command)
             yield Figure(f"study {command[0]}, after that", time.perf_counter() - started, "s")

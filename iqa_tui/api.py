@@ -137,6 +137,8 @@ def train(
 
     if recipe not in RECIPES:
         raise unknown("recipe", recipe, RECIPES)
+    if out and not force and Path(out).exists():
+        raise IqaError(f"{out} already exists. Choose another path, or pass force=True.")
     if trial := _trial(domain, None, seed, rules, list_cap, words=False):
         from iqa_tui.learning.catalogue_training import train_for
 
@@ -215,5 +217,8 @@ def _run(label: str, policy: Policy, condition: Condition, dialogues: int, seed:
     if isinstance(policy, str | os.PathLike):
         policy = load_count_policy(os.fspath(policy), condition)
     elif isinstance(policy, type) or not isinstance(policy, CountPolicy):
-        raise IqaError("A simulated database needs a count policy: an instance with `act(state)`.")
+        raise IqaError(
+            "A simulated database needs a count policy: an instance with `act(state)`.\n"
+            "For one with `decide(view)`, name a catalogue with `domain=`."
+        )
     return run_policy(label, policy, condition, dialogues, seed)

@@ -1,8 +1,8 @@
 """One slot's column, dictionary-encoded in both directions."""
 
 import re
-import unicodedata
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import chain
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from iqa_tui.catalogue.arrays import Arrays, Ints, Strings, offsets, pack, runs
 from iqa_tui.catalogue.ranges import bounds, has_decimal_commas, number_in, spell
 from iqa_tui.catalogue.settings import SlotSettings
+from iqa_tui.catalogue.spellings import FEW_VALUES, identity, variants
 
 PART = "…"
 """Ends a part of a name, which stands for every value that has those words: "Harry Potter…"."""
@@ -38,13 +39,6 @@ def split_cell(cell: str, separator: str | None = None) -> list[str]:
     if separator:
         return [v for v in map(str.strip, _marks(separator).split(cell)) if v not in _BLANKS]
     return [] if cell in _BLANKS else [cell]
-
-
-def identity(value: str) -> str:
-    """What spellings of one value have in common: "Hip-Hop", "hip hop" and "Hip hop."."""
-    if not value.isascii():
-        value = unicodedata.normalize("NFKC", value).replace("’", "'")
-    return value.casefold().replace("-", " ").removesuffix(".")
 
 
 class Column:
@@ -145,6 +139,10 @@ def _having(column: Column, words: str) -> Sequence[int]:
     return np.unique(starts.searchsorted(places, "right") - 1).tolist() or range(0)
 
 
+def _number(value: str, decimal_comma: bool) -> float | None:
+    return 0.0 if value.lower() == "free" else number_in(value, decimal_comma)
+
+
 def encode_column(cells: Sequence[str], cell_of_row: Ints, slot: SlotSettings) -> Arrays:
     """The arrays of a `Column`, from a column's distinct cells and each row's place among them."""
     counts = np.bincount(cell_of_row, minlength=len(cells))
@@ -153,7 +151,7 @@ def encode_column(cells: Sequence[str], cell_of_row: Ints, slot: SlotSettings) -
     keys: list[list[Any]]
     if slot.kind == "number":
         commas = has_decimal_commas(chain.from_iterable(parts))
-        keys = [[n for v in each if (n := number_in(v, commas)) is not None] for each in parts]
+        keys = [[n for v in each if (n := _number(v, commas)) is not None] for each in parts]
         order = sorted(set(chain.from_iterable(keys)))
         arrays["numbers"] = np.array(order, np.float64)
         values = list(map(spell, order))
@@ -163,6 +161,13 @@ def encode_column(cells: Sequence[str], cell_of_row: Ints, slot: SlotSettings) -
         spelling: dict[str, str] = {}
         for cell in np.argsort(-counts, kind="stable")[::-1].tolist():
             spelling.update(zip(keys[cell], parts[cell], strict=True))
+        if len(spelling) <= FEW_VALUES:
+            rows: Counter[str] = Counter()
+            for each, count in zip(keys, counts.tolist(), strict=True):
+                rows.update(dict.fromkeys(each, count))
+            same = variants(rows)
+            keys = [[same.get(key, key) for key in each] for each in keys]
+            spelling = {key: value for key, value in spelling.items() if key not in same}
         order = sorted(spelling)
         values = [spelling[key] for key in order]
     del parts

@@ -36,10 +36,14 @@ class Domain:
     def label(self, slot: str) -> str:
         return self.settings.label(slot)
 
-    def titles(self, rows: Iterable[int]) -> list[tuple[str, str]]:
-        """Each row's name and details. Rows that would look the same get what tells them apart."""
+    def titles(self, rows: Iterable[int], also: Iterable[str] = ()) -> list[tuple[str, str]]:
+        """Each row's name and details, which take in the slots in `also`.
+
+        Rows that would look the same get what tells them apart.
+        """
         listed = [self._readable(int(row)) for row in rows]
         name_slot, show = self.settings.name_slot, self.settings.show
+        show += tuple(slot for slot in also if slot not in (*show, name_slot))
         details = [[_brief(cells.get(column, "")) for column in show] for cells in listed]
         twins = defaultdict(list)
         for place, cells in enumerate(listed):
@@ -97,11 +101,11 @@ def load_domain(folder: Path) -> Domain:
         if notice:
             _log.warning(notice)
     else:
-        # A bundled table is small and clean, so it needs neither DuckDB nor a stored index.
+        # A bundled table is small and clean, so it needs no stored index.
         with (folder / settings.table).open(encoding="utf-8", newline="") as file:
             columns = {name: cells for name, *cells in zip(*csv.reader(file), strict=True)}
         catalogue, lexicon, notice = Catalogue.build(columns, settings.slots), None, None
-    matcher = Matcher(catalogue, settings, lexicon)
+    matcher = Matcher(catalogue, settings, lexicon, by_theme=is_added(folder))
     return Domain(folder.name, folder, settings, catalogue, matcher, notice)
 
 

@@ -11,7 +11,7 @@ from iqa_tui.catalogue.settings import Settings
 from iqa_tui.errors import IqaError
 
 FORMAT = 1
-INDEXING = 4
+INDEXING = 5
 """Raise this when words or values are indexed differently, so that stored indexes are rebuilt."""
 PATTERN = "table-*.index"
 

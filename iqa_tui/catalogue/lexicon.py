@@ -1,5 +1,6 @@
 """Building the indexes that matching reads: of a catalogue's values, and of their synonyms."""
 
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -12,12 +13,12 @@ from iqa_tui.catalogue.arrays import Arrays, nested, offsets, part
 from iqa_tui.catalogue.column import Column
 from iqa_tui.catalogue.phrases import ENTRY, Batch, Phrase, Sort, phrase_index, ways_to_say
 from iqa_tui.catalogue.settings import Settings
+from iqa_tui.catalogue.spellings import FEW_VALUES
 from iqa_tui.catalogue.table import Catalogue
 from iqa_tui.catalogue.vocabulary import Vocabulary, vocabulary_index
 from iqa_tui.catalogue.words import ENGLISH, Use, words
 
 _BATCH = 20_000
-_FEW = 40
 
 
 class Lexicon:
@@ -58,11 +59,11 @@ def sort_of(values: Sequence[str], *, names_rows: bool = False) -> Sort:
         return Sort.NAME
     names = [said for said in sample if 2 <= len(said) <= 4 and said[-1].plain.isalpha()]
     # Among many values that repeat, people are mixed with bands and have names such as King.
-    needed = any if len(values) > _FEW and not names_rows else all
+    needed = any if len(values) > FEW_VALUES and not names_rows else all
     if sum(needed(said[i].use is Use.RARE for i in (0, -1)) for said in names) > len(sample) / 2:
         return Sort.PERSON
-    brief = sum(map(len, sample)) < 1.5 * len(sample) and len(values) < 10 * _FEW
-    return Sort.CATEGORY if not names_rows and (brief or len(values) <= _FEW) else Sort.NAME
+    brief = sum(map(len, sample)) < 1.5 * len(sample) and len(values) < 10 * FEW_VALUES
+    return Sort.CATEGORY if not names_rows and (brief or len(values) <= FEW_VALUES) else Sort.NAME
 
 
 def index_values(slots: Slots, report: Callable[[float], None] = lambda _: None) -> Lexicon:
@@ -92,7 +93,18 @@ def _general(column: Column) -> Iterator[tuple[str, int]]:
     """General English for a category's values, less any that is a value in its own right."""
     codes = {_gist(value): code for code, value in enumerate(column.values)}
     for gist, code in codes.items():
-        yield from ((text, code) for text in _synonyms().get(gist, ()) if _gist(text) not in codes)
+        others = _synonyms().get(gist) or _times(column.values[code])
+        yield from ((text, code) for text in others if _gist(text) not in codes)
+
+
+def _times(value: str) -> list[str]:
+    """How people say a time of day that is written as 19:30 or 19:30:00."""
+    if not (found := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::00)?", value)):
+        return []
+    hour, minutes = int(found[1]), found[2]
+    clock, half = (hour - 1) % 12 + 1, "pm" if hour >= 12 else "am"
+    whole = [f"{clock}{half}", f"{clock} o'clock"] if minutes == "00" else []
+    return [f"{hour}:{minutes}", f"{clock}:{minutes}{half}", f"{clock}:{minutes}", *whole]
 
 
 def _gist(text: str) -> str:

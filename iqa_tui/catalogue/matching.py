@@ -1,6 +1,7 @@
 """Finding a catalogue's values in what people type."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -18,11 +19,14 @@ from iqa_tui.catalogue.sentence import Sentence, sentence
 from iqa_tui.catalogue.settings import Settings
 from iqa_tui.catalogue.suggestions import Suggestions
 from iqa_tui.catalogue.table import Catalogue
-from iqa_tui.catalogue.words import WORD, Use, plain, words
+from iqa_tui.catalogue.words import WORD, Use, plain, word, words
 
 _FAVOURITE = 0.8
 """A shortened name that scores this much is nearly always meant for that one value."""
 _SURE_PART = 0.82
+_A_PLACE = re.compile(r"\b(?:in|near|around) $", re.IGNORECASE)
+_THEME_SHARE = 0.02
+_THEME_SAMPLE = 1000
 _BEFORE_A_SUBTITLE = 0.7
 """The least that the words before a subtitle score, however many titles share them."""
 
@@ -76,8 +80,14 @@ class Matcher:
     """Matches text against one catalogue. Safe to share between threads."""
 
     def __init__(
-        self, catalogue: Catalogue, settings: Settings, values: Lexicon | None = None
+        self,
+        catalogue: Catalogue,
+        settings: Settings,
+        values: Lexicon | None = None,
+        by_theme: bool = False,
     ) -> None:
+        """`by_theme` is for a table that nobody wrote synonyms for: see `_themes`."""
+        self._by_theme = by_theme
         self._made_from = catalogue, settings
         self._slots = Slots(catalogue, settings)
         self._values = values or index_values(self._slots)
@@ -87,9 +97,9 @@ class Matcher:
         self._corrections = lru_cache(maxsize=4096)(self._correct)
         self._mentions = lru_cache(maxsize=64)(self._find)
 
-    def __reduce__(self) -> tuple[type["Matcher"], tuple[Catalogue, Settings, Lexicon]]:
+    def __reduce__(self) -> tuple[type["Matcher"], tuple[Catalogue, Settings, Lexicon, bool]]:
         """Worker processes get the indexes without the caches."""
-        return Matcher, (*self._made_from, self._values)
+        return Matcher, (*self._made_from, self._values, self._by_theme)
 
     def find(self, text: str) -> list[Mention]:
         """Every candidate, overlaps included, best first; of equals, the more frequent value."""
@@ -120,6 +130,9 @@ class Matcher:
             return best.value, best.score
         return self._suggestions.closest(slot, phrase)
 
+    def names_people(self, slot: str) -> bool:
+        return self._slots.sorts[self._slots.names.index(slot)] is Sort.PERSON
+
     def nearest(self, slot: str, phrase: str, n: int = 3) -> list[str]:
         """The values to offer for a phrase that the catalogue lacks."""
         return self._suggestions.nearest(slot, phrase, n)
@@ -146,6 +159,26 @@ class Matcher:
             for name, slot in settings.slots.items()
         }
 
+    @cached_property
+    def _themes(self) -> dict[str, str]:
+        """Words that many items' names share say what an item is, as in "Yoga Basics"."""
+        name = self._made_from[1].name_slot
+        if not self._by_theme or name not in self._slots.names or self.names_people(name):
+            return {}
+        values = self._slots.columns[self._slots.names.index(name)].values
+        if len(values) > MAX_VALUES_FOR_PARTS:
+            return {}
+        sample = values[:: len(values) // _THEME_SAMPLE + 1]
+        counts = Counter(each for value in sample for each in dict.fromkeys(WORD.findall(value)))
+        return {
+            word(written).singular: written + PART
+            for written, count in reversed(counts.most_common())
+            if count >= max(3, _THEME_SHARE * len(sample))
+            and word(written).use >= Use.FAMILIAR
+            and written.isalpha()
+            and word(written).singular not in self._filler[name]
+        }
+
     def _find(self, text: str) -> tuple[Mention, ...]:
         said, slots = sentence(text), self._slots
         ranked = []
@@ -160,6 +193,16 @@ class Matcher:
             mention = Mention(slots.names[slot], start, end, value, round(score, 3), ordinary)
             ranked.append((mention, column.counts.item(code)))
         ranked += self._shared_parts(text, ranked)
+        ranked += [
+            (
+                Mention(
+                    self._made_from[1].name_slot, *span, self._themes[each.singular], _SURE_PART
+                ),
+                0,
+            )
+            for span, each in zip(said.spans, said.words, strict=True)
+            if each.singular in self._themes and not _A_PLACE.search(text, 0, span[0])
+        ]
         ranked += [(Mention(*each), 0) for each in self._quantities.find(text)]
         ranked.sort(key=lambda each: (-each[0].score, each[0].start - each[0].end, -each[1]))
         return tuple(mention for mention, _ in ranked)
@@ -212,6 +255,6 @@ class Matcher:
                 look_up(lexicon, said, probes, found, sum(edits for _, _, edits in trial))
         return found
 
-    def _correct(self, word: str) -> list[tuple[str, int]]:
-        found = [each for lex in self._lexicons for each in lex.vocabulary.corrections(word)]
+    def _correct(self, typed: str) -> list[tuple[str, int]]:
+        found = [each for lex in self._lexicons for each in lex.vocabulary.corrections(typed)]
         return sorted(dict.fromkeys(found), key=lambda each: each[1])

@@ -1,6 +1,8 @@
 """Deciding which number slot a number or range in a sentence is about."""
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from iqa_tui.catalogue.column import Column
 from iqa_tui.catalogue.lexicon import Slots
@@ -21,6 +23,11 @@ def _stems(text: str) -> frozenset[str]:
 
 
 _MONEY = _stems("price cost fee rent salary budget")
+_PRICED = re.compile(
+    r"\b(?:(?P<cheap>cheap|inexpensive|affordable)|(?<!more )(?<!less )(?P<dear>expensive|pricey)"
+    r"|(?<![a-z]-)(?<!am )(?<!'m )(?<!feel )(?P<free>free))\b",
+    re.IGNORECASE,
+)
 _UNITS = {
     _MONEY: _stems("dollars pounds euros bucks quid cheaper dearer expensive"),
     _stems("weight mass"): _stems("kg kilos grams lb lbs lighter heavier"),
@@ -70,6 +77,9 @@ class Quantities:
                     score = max(cue, 0.9 if year else self._unaided(slot, text, said))
                     ordinary = said.bare and not cue and not year
                     yield slot, said.start, said.end, said.value, score, ordinary
+            for found in _PRICED.finditer(text) if self._cues[slot] & _MONEY else ():
+                if value := _price(found.lastgroup or "", column):
+                    yield slot, *found.span(), value, 0.88, False
 
     def _unaided(self, slot: str, text: str, said: Said) -> float:
         """With no unit after it, "under 20" is a price, or else the only number there is."""
@@ -89,6 +99,16 @@ class Quantities:
         if any(_stem(each) in cues for each in after):
             return 1.0
         return 0.95 if any(_stem(each) in cues for each in before) else 0.0
+
+
+@lru_cache(maxsize=64)
+def _price(word: str, column: Column) -> str | None:
+    """Cheap is the lowest third of the rows, and expensive the highest."""
+    if word == "free":
+        return "0" if column.codes("0") else None
+    share, bound = (1 / 3, "at most") if word == "cheap" else (2 / 3, "at least")
+    code = int(column.code_starts.searchsorted(share * len(column.code_rows), "right")) - 1
+    return f"{bound} {column.values[code]}"
 
 
 def _said(text: str, column: Column) -> Iterator[Said]:

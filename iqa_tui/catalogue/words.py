@@ -95,6 +95,11 @@ def _uses() -> dict[str, Use]:
     }
 
 
+@cache
+def everyday_words() -> list[str]:
+    return [each for each, use in _uses().items() if use <= Use.COMMON]
+
+
 def words(text: str) -> list[Word]:
     return list(map(word, WORD.findall(text)))
 

@@ -25,6 +25,9 @@ from iqa_tui.cli.common import (
 from iqa_tui.errors import IqaError
 from iqa_tui.text import counted, printable
 
+_LISTED = 15
+"""A slot with no more values than this has them all shown, so that stray spellings are seen."""
+
 
 @click.group(epilog=example("domain add books.csv --name library", "play --domain library"))
 def domain() -> None:
@@ -139,7 +142,8 @@ def show(name: str, as_json: bool) -> None:
         (name, slot.kind, slot.known, len(catalogue.values(name)))
         for name, slot in settings.slots.items()
     ]
-    common = {slot: catalogue.common(slot, catalogue.select({}), 3) for slot in shown.slots}
+    every = catalogue.select({})
+    common = {s: catalogue.common(s, every, n if n <= _LISTED else 3) for s, _, _, n in slots}
     files = {"table": shown.folder / settings.table, "settings": shown.folder / SETTINGS_FILE}
     if as_json:
         described = {
@@ -152,7 +156,7 @@ def show(name: str, as_json: bool) -> None:
         return
     size = counted(catalogue.size, settings.item, settings.items)
     click.echo(printable(f"{shown.name}: {size}, listed by {settings.name_slot}") + "\n")
-    rows = [(*slot[:3], f"{slot[3]:,}", "; ".join(common[slot[0]])[:60]) for slot in slots]
+    rows = [(*slot[:3], f"{slot[3]:,}", "; ".join(common[slot[0]])[:300]) for slot in slots]
     print_table(("slot", "kind", "known", "values", "commonest"), rows)
     lines = [f"{key.capitalize() + ':':<10}{path}" for key, path in files.items()]
     lines += [f"Try:      {request}" for request in settings.examples]

@@ -66,4 +66,6 @@ def print_notes(results: Sequence["Result"]) -> None:
         if details.thresholds and result.policy == "hand_tuned":
             click.echo(f"hand_tuned {details.thresholds.summary}.")
         if shares := [f"{rule} {share:.1%}" for rule, share in details.overruled.items()]:
-            click.echo(printable(f"{result.policy} was overruled by {', '.join(shares)}."))
+            click.echo(
+                printable(f"Rules changed {result.policy}'s decisions: {', '.join(shares)}.")
+            )

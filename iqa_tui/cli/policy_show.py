@@ -102,7 +102,13 @@ def show(name: str, choice: ConditionChoice, turn: int, after: str) -> None:
         summary = tuned.summary
     click.secho(printable(f"{name}: {summary}"), bold=True)
     if path := policy_path(name):
-        click.echo(printable(read_policy(path).provenance))
+        stored = read_policy(path)
+        click.echo(printable(stored.provenance))
+        if searched := stored.training.settings.get("domain"):
+            advice = (
+                f"These figures are for the simulated database; see `eval --domain {searched}`."
+            )
+            click.echo(printable(advice))
     click.echo(
         f"Tested in {printable(condition.name)}\n"
         f"Exact reward {exact.reward:.2f}, optimal {best:.2f}, "

@@ -67,7 +67,10 @@ def train(
         trial = Trial(searched, seed=seed, rules=not no_rules, list_cap=list_cap or 100)
         stored = train_into(out, force, train_for(trial, condition, recipe))
         reward = run_one(out.name, stored.build(), condition, trial).outcomes.reward.mean()
-        click.echo(f"True-success reward {reward:.2f} over {trial.dialogues:,} test dialogues.")
+        click.echo(
+            f"True-success reward {reward:.2f} over {trial.dialogues:,} test dialogues, "
+            f"with --list-cap {trial.list_cap}."
+        )
     else:
         stored = train_into(out, force, RECIPES[recipe](condition, seed))
         reward = exactly(load_count_policy(str(out.resolve()), condition), condition).reward

@@ -21,7 +21,7 @@ from iqa_tui.cli.common import (
 from iqa_tui.cli.filters import filter_options
 from iqa_tui.errors import IqaError
 from iqa_tui.store.filters import UNFINISHED, Filter
-from iqa_tui.store.listing import check_names, local_time, newest
+from iqa_tui.store.listing import check_names, is_withdrawn, local_time, newest
 from iqa_tui.store.log import Log
 from iqa_tui.text import counted, printable
 
@@ -63,7 +63,9 @@ def list_sessions(chosen: Filter, limit: int | None, as_json: bool) -> None:
                 *(each.id[:8], local_time(each.started), each.who),
                 *(each.policy, each.domain or "", each.turns, each.outcome or UNFINISHED),
                 "" if each.reward is None else f"{each.reward:.1f}",
-                "(excluded) " * each.excluded + (each.opening or "")[:40],
+                "(withdrawn)"
+                if each.withdrawn
+                else "(excluded) " * each.excluded + (each.opening or "")[:40],
             )
             for each in shown
         ]
@@ -81,6 +83,8 @@ def show(name: str, details: bool, as_json: bool) -> None:
     """Print one session, with its undone turns and notes."""
     log = _log()
     stored = log.load(name)
+    if is_withdrawn(log, stored.id):
+        note("This participant has withdrawn: do not use or quote this session.")
     if as_json:
         from iqa_tui.store.archive import session_line
 

@@ -72,7 +72,8 @@ def report(path: Path, out: Path | None, pilot: bool, as_json: bool, force: bool
 @study_argument
 @click.argument("pseudonyms", metavar="[PSEUDONYM]...", nargs=-1)
 @click.option("--withdrawn", is_flag=True, help="Everyone who withdrew or refused consent.")
-def erase(path: Path, pseudonyms: tuple[str, ...], withdrawn: bool) -> None:
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def erase(path: Path, pseudonyms: tuple[str, ...], withdrawn: bool, yes: bool) -> None:
     """Erase all of a participant's data, in the study or its pilots. This cannot be undone."""
     if not (pseudonyms or withdrawn):
         raise IqaError("Name the participants to erase, or give --withdrawn.")
@@ -83,6 +84,10 @@ def erase(path: Path, pseudonyms: tuple[str, ...], withdrawn: bool) -> None:
     everyone = [p for p in studies.participants(log) if p.study.lower().partition(".")[0] == name]
     people = [roster.named(everyone, pseudonym) for pseudonym in pseudonyms]
     people += [p for p in everyone if withdrawn and p.withdrew and p not in people]
+    if people and not yes:
+        who = ", ".join(f"{p.id} ({'withdrawn' if p.withdrew else p.status})" for p in people)
+        question = f"Erase {who} for good? Reports will no longer count them."
+        click.confirm(printable(question), abort=True, err=True)
     sessions = roster.erase(log, people)
     note(
         f"Erased {counted(len(people), 'participant')} and {counted(sessions, 'session')}. "

@@ -33,6 +33,8 @@ class Act(StrEnum):
 
 ACTIONS = (Act.ASK, Act.EXPLICIT_CONFIRM, Act.IMPLICIT_CONFIRM_ASK, Act.PRESENT)
 """What a count policy chooses from, in the order of every array of action values."""
+FREE_ACTS = (Act.WAIT, Act.SELECT, Act.BYE)
+"""Acts that cost no turn: they hold the line, or come after the search has ended."""
 
 _KINDS = {
     Act.ASK: ("ask",),

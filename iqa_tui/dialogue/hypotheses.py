@@ -5,6 +5,9 @@ from msgspec import Struct
 from iqa_tui.dialogue.acts import NO_DOMAIN, UserAct
 from iqa_tui.dialogue.state import Search
 
+GUESSED = 0.25
+"""The confidence of a span that the catalogue lacks, and whose slot nothing in the turn tells."""
+
 
 class Span(Struct, frozen=True, omit_defaults=True):
     """A stretch of the heard text that fills a slot, in code points, end exclusive."""

@@ -1,6 +1,7 @@
 """The policy paper's objective (its equations 4 and 5), and the conditions that set its terms."""
 
 from itertools import product
+from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -119,6 +120,9 @@ def adjusted(base: Condition, user: UserModel | None = None, **terms: float | No
     """`base` with these terms changed, under a name that says so. None leaves a term alone."""
     if strange := terms.keys() - _TERMS:
         raise unknown("term", min(strange), _TERMS)
+    for term, value in terms.items():
+        if not isinstance(value, Real | None):
+            raise IqaError(f"The {term.replace('_', ' ')} must be a number, not {value!r}.")
     if user and user.noise is not None and terms.get("noise") is None:
         terms["noise"] = user.noise
     changes = {k: v for k, v in terms.items() if v is not None and v != getattr(base, k)}

@@ -1,10 +1,11 @@
 """The record of one turn. Every screen, the log and replay read this and nothing else."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
 
-from iqa_tui.dialogue.acts import NO_DOMAIN, Act, Decision, Move
+from iqa_tui.dialogue.acts import FREE_ACTS, NO_DOMAIN, Act, Decision, Move
 from iqa_tui.dialogue.hypotheses import Understanding
 from iqa_tui.dialogue.objective import Condition, Reward
 from iqa_tui.dialogue.state import Counts, Search
@@ -179,3 +180,10 @@ class Turn(Struct, frozen=True, omit_defaults=True, kw_only=True):
     def listed(self) -> tuple[int, ...]:
         """The rows that the user can pick from now."""
         return self.question.rows if self.question and not self.outcome else ()
+
+
+def spent(turns: Sequence[Turn]) -> tuple[int, int]:
+    """The system turns and the items that these turns are charged for, across any fresh start."""
+    decisions = [turn.decision for turn in turns]
+    shown = sum([len(each.rows) for each in decisions if each.act is Act.PRESENT])
+    return sum([each.act not in FREE_ACTS for each in decisions]), shown

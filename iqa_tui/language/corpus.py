@@ -134,7 +134,7 @@ def _decode(line: str, labels: bool) -> Dialogue:
     if not labels:
         inputs = msgspec.json.decode(line, type=_Inputs)
         return Dialogue(id=inputs.id, turns=tuple(Turn(t.text, t.after) for t in inputs.turns))
-    dialogue = msgspec.json.decode(line, type=Dialogue)
+    dialogue = msgspec.json.decode(line, type=Dialogue, strict=False)
     check_spans(dialogue)
     return dialogue
 

@@ -31,6 +31,9 @@ class Glossary:
         self.name_slot = settings.name_slot
         self._keywords = _any_of([*settings.keywords, settings.item, settings.items])
         self._verbs = _any_of(settings.verbs, end=r"\s+(?:me\s+|us\s+)?$")
+        self._requests = _any_of(
+            [*settings.verbs, *settings.keywords], end=r"\s+(?:(?:me|us|to|for|some|any|the)\s+)*$"
+        )
         self._slot_words = _any_of(word for slot in settings.slots.values() for word in slot.words)
         self.phrasing_words = frozenset(words(_PLACEHOLDER.sub(" ", " ".join(settings.phrasings))))
         self._before, self._after = {}, {}
@@ -74,6 +77,11 @@ class Glossary:
 
     def follows_verb(self, slot: str, text: str, start: int) -> bool:
         return slot == self.name_slot and bool(self._verbs.search(text, max(0, start - 30), start))
+
+    def frames(self, text: str, start: int, end: int) -> bool:
+        """Whether this stretch is what is asked for: "play some ...", "a ... song"."""
+        requested = self._requests.search(text, max(0, start - 40), start)
+        return bool(requested or self._keywords.match(text, end + 1))
 
     def numbered(self, slot: str, phrase: str) -> str | None:
         """The value that a bare number is short for, as "three" is for "3-star"."""

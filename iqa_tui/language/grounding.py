@@ -8,12 +8,16 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from iqa_tui.catalogue.matching import Mention
-from iqa_tui.dialogue.hypotheses import Span
+from iqa_tui.dialogue.hypotheses import GUESSED, Span
 from iqa_tui.dialogue.state import Search
 from iqa_tui.language.glossary import Glossary
 from iqa_tui.language.negation import mark_negations
+from iqa_tui.language.unlisted import with_unlisted_names
 from iqa_tui.language.utterance import Utterance
+from iqa_tui.language.words import A_DATE
 
 SURE_MATCH = 0.8
 """A weaker match counts only with support."""
@@ -26,6 +30,8 @@ _NO_NAMES = re.compile(
 """After "play" or "the song", these are no titles, though a large catalogue has them all."""
 _ANY_ONE = re.compile(r"\ban?\s+\w+\s+$", re.IGNORECASE)
 """As in "a song yesterday"."""
+_A_PLACE = re.compile(r"\b(?:first|second|third|last|next|other|that|this) one\b", re.IGNORECASE)
+_A_FEATURE = re.compile(r"\b(?:with|without|no|has|have|is it)\s+(?:an?\s+)?$", re.IGNORECASE)
 
 
 class Question(NamedTuple):
@@ -59,6 +65,7 @@ def ground(
             spans.append(span)
     if not spans:
         spans = _number(said, glossary, question) or _unlisted_answer(said, glossary, question)
+    spans = with_unlisted_names(said, glossary, mentions, tagged, spans)
     spans.sort(key=lambda span: span.start)
     doubted = None
     if question.confirms:
@@ -95,6 +102,8 @@ def _weigh(
     alone = said.words_outside(start, end) == 0
     answers = asked and said.is_answer(start, end)
     if is_ordinary(mention, said, glossary):
+        if any(each.end() == end for each in _A_PLACE.finditer(text)):
+            return 0
         # A cue is not enough in "the song I heard", but is when nothing else follows the name.
         cued = cued or glossary.follows_verb(slot, text, start)
         vague = _NO_NAMES.fullmatch(text, start, end) or _ANY_ONE.search(text, 0, start)
@@ -133,7 +142,7 @@ def _from_tag(
         return (len(phrase) * found[1]) ** 2, Span(span.slot, span.start, span.end, *found)
     if span.confidence < (0.9 if firm else SURE_TAG):
         return None
-    return (0.7 * len(phrase)) ** 2, span
+    return (0.7 * len(phrase)) ** 2, _lacking(span, said, glossary)
 
 
 def _number(said: Utterance, glossary: Glossary, question: Question) -> list[Span]:
@@ -167,8 +176,19 @@ def _unlisted_answer(said: Utterance, glossary: Glossary, question: Question) ->
         slots = [question.asks] if question.asks in slots else [*slots, question.asks]
     if not slots:
         return []
-    value, confidence = glossary.resolve(slots[0], text[start:end]) or (None, 0.5)
-    return [Span(slots[0], start, end, value, confidence)]
+    if found := glossary.resolve(slots[0], text[start:end]):
+        return [Span(slots[0], start, end, *found)]
+    return [_lacking(Span(slots[0], start, end, None, 0.5), said, glossary)]
+
+
+def _lacking(span: Span, said: Utterance, glossary: Glossary) -> Span:
+    """ "With parking" and "from the 80s" are about something else than the slot that was asked."""
+    numeric = glossary.domain.settings.slots[span.slot].kind == "number"
+    dated = not numeric and A_DATE.fullmatch(said.text, span.start, span.end)
+    people = glossary.domain.matcher.names_people(span.slot)
+    if dated or (not people and _A_FEATURE.search(said.text, 0, span.start)):
+        return replace(span, confidence=GUESSED)
+    return span
 
 
 def _reply_as_value(

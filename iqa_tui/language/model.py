@@ -46,13 +46,17 @@ class FirstPass(Struct, frozen=True):
             raise ValueError("the SVMs do not fit the domains and intents")
 
 
-class Replies(Struct, frozen=True):
+class Replies(Struct, frozen=True, dict=True):
     """Tells the user's act."""
 
     acts: list[str]
     svms: Linear
     stock: dict[str, str]
     """The act of each short reply in the corpus, by its words."""
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(word for reply in self.stock for word in reply.split())
 
 
 class General(Struct, frozen=True, dict=True):

@@ -17,7 +17,8 @@ _NEGATORS = r"""(?<!why\s)(?<!if\s)not|never|neither|nor|except|excluding|exclud
 |hates?|dislike|nothing|nowhere|none\sof|no\smore|(?:do|does|did|would|ca|wo|is|was)n['’]?t|cannot
 |(?:any|every)\w+\s(?:\w+\s){0,2}but|(?:any|all)\s(?:\w+\s){0,3}but|(?:other|rather)\sthan|besides
 |instead\sof|(?:apart|aside|away)\sfrom|(?:sick|tired|enough|bored)\s(?:of|with)|(?:leave|rule)\sout
-|forget(?:\sabout)?|fed\sup|non"""
+|forget(?:\sabout)?|fed\sup|non|allergic|intolerant|(?:already|just)\s(?:had|seen|saw|watched)
+|already\s(?:read|heard)"""
 _BEFORE = re.compile(
     rf"\b(?:{_NEGATORS})(?:\s+(?:{'|'.join(_FILLERS.split())})){{0,7}}[\s\"“'-]+$",
     re.IGNORECASE | re.VERBOSE,
@@ -27,6 +28,8 @@ _AFTER = re.compile(
     r"|for me|my)|won['’]?t do|doesn['’]?t (?:work|appeal))",
     re.IGNORECASE,
 )
+_HAD = re.compile(r"\b(?:had|ate)\s+(?:some\s+|an?\s+)?$", re.IGNORECASE)
+_LATELY = re.compile(r"(?:\s+food)?\s+(?:yesterday|last night|already|earlier)\b", re.IGNORECASE)
 _BARE_NO = re.compile(r"\bno\s+$", re.IGNORECASE)
 _JOINED = re.compile(r"(?:\s+\w+)?,?\s*(?:or|nor|and|/)\s*(?:an?\s+|the\s+)?", re.IGNORECASE)
 _LISTED = re.compile(r"\s*,\s*")
@@ -52,6 +55,7 @@ def mark_negations(
         negated = (
             _BEFORE.search(gap[-80:])
             or _AFTER.match(rest)
+            or (_HAD.search(gap) and _LATELY.match(rest))
             or (_BARE_NO.search(gap) and not corrects)
             or (in_list and at and marked[-1].negated and marked[-1].slot == span.slot)
         )

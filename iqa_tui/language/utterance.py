@@ -8,11 +8,13 @@ from iqa_tui.dialogue.acts import UserAct
 from iqa_tui.dialogue.hypotheses import Span
 from iqa_tui.language.linear import after_flags
 from iqa_tui.language.model import General, Replies
+from iqa_tui.language.slips import is_slip
 from iqa_tui.language.words import MAX_CHARACTERS, Extent, masked, placed_words, turn_features
 
 _NEVER_NAMES = (UserAct.YES, UserAct.NO, UserAct.NO_PREFERENCE, UserAct.RESTART)
 _CLAUSE_END = re.compile(r"\s*(?:$|[^\w\s]|(?:by|from|please)\b)", re.IGNORECASE)
 _OPENING_NO = re.compile(r"\W*(?:no+|nope|nah)\b", re.IGNORECASE)
+_NO_SUCH_THING = re.compile(r"\W*no (\w+)(?:,? (?:please|thanks))?\W*", re.IGNORECASE)
 _LONGEST_FRAME = 4
 
 
@@ -67,7 +69,10 @@ def hear(
         act = stock = UserAct.SILENCE.value
     elif replies is not None:
         stock = replies.stock.get(stock_key(text))
-        act, margin = _classify(replies, features, after)
+        # After a question, "no meat" rules something out, and "no clue" is a reply.
+        found = _NO_SUCH_THING.fullmatch(text) if "ask" in after else None
+        if not found or found[1].lower() in replies.vocabulary or is_slip(found[1]):
+            act, margin = _classify(replies, features, after)
     if stock is not None:
         act, margin = stock, max(margin, 2.0)
     return Utterance(text, after, words, features, content, act, margin, stock)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from iqa_tui.dialogue.acts import Act, Decision, Move, UserAct, Value
 from iqa_tui.dialogue.state import Search, Status
+from iqa_tui.language.words import A_DATE
 from iqa_tui.text import counted, listed
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def sentences(*parts: str) -> str:
 
 
 def offer(domains: Mapping[str, Domain]) -> str:
-    topics = listed([domain.settings.topic for domain in domains.values()], "or")
+    topics = listed(list(dict.fromkeys(each.settings.topic for each in domains.values())), "or")
     return f"I can help you find {topics}."
 
 
@@ -67,20 +68,29 @@ def list_reminder(length: int, variant: int) -> str:
     )[variant % 2]
 
 
-def lacking(domain: Domain, slot: str, words: str) -> str:
+def lacking(domain: Domain, slot: str | None, words: str) -> str:
+    if slot is None and A_DATE.fullmatch(words):
+        return "I can't search by that date."
+    if slot is None:
+        return f"I have nothing on “{words}”."
     return f"I can't find the {domain.label(slot)} “{words}”."
+
+
+def doubt(domain: Domain, search: Search) -> str:
+    """For a policy that asks on when nothing matches."""
+    return f"{_nothing(domain, search)} I may have misheard."
 
 
 def one_only(domain: Domain, kept: Value) -> str:
     return f"I search by one {domain.label(kept.slot)} at a time, so I'll start with {kept.value}."
 
 
-def acknowledgement(domain: Domain, move: Move, returning: bool, denied: bool) -> str:
+def acknowledgement(domain: Domain, move: Move, returning: bool, denied: str | None) -> str:
     """A few words on what the next question would not show was understood."""
     ruled_out = [value.value for value in move.values if value.negated]
     return sentences(
         f"Back to {domain.settings.topic}." if returning else "",
-        "Sorry about that." if denied else "",
+        f"Sorry, not {denied}." if denied else "",
         f"Not {listed(ruled_out, 'or')}, then." if ruled_out and not denied else "",
         "No problem." if move.act is UserAct.NO_PREFERENCE or move.closes else "",
     )
@@ -94,8 +104,7 @@ def word(domain: Domain, search: Search, decision: Decision, found: int) -> str:
             return _question(domain, search, decision.asks or "")
         case Act.IMPLICIT_CONFIRM_ASK:
             question = _question(domain, search, decision.asks or "")
-            held = _constraints(domain, search, [name])
-            return f"Okay, {held}{'' if held.endswith(('.', '!', '?', '…')) else '.'} {question}"
+            return f"Okay, {_stopped(_constraints(domain, search, [name]))} {question}"
         case Act.EXPLICIT_CONFIRM if search.slot(name).unsettled:
             return f"Just to check: {_constraints(domain, search, [name])}, yes or no?"
         case Act.EXPLICIT_CONFIRM:
@@ -117,7 +126,10 @@ def word(domain: Domain, search: Search, decision: Decision, found: int) -> str:
 
 def _question(domain: Domain, search: Search, name: str) -> str:
     """The few possible answers are named. A second try is put in other words, with examples."""
-    wordings, failures = domain.settings.slots[name].ask, search.slot(name).failures
+    slot, wordings = search.slot(name), domain.settings.slots[name].ask
+    # "Cheap, moderate or expensive?" would offer what was ruled out.
+    fair = [each for each in wordings if not any(x.lower() in each.lower() for x in slot.excluded)]
+    wordings, failures = tuple(fair) or wordings, slot.failures
     question = wordings[failures % len(wordings)]
     hits = domain.catalogue.hits(search)
     answers = domain.catalogue.common(name, hits[:_SAMPLE], _EXAMPLES + 1)
@@ -148,7 +160,11 @@ def _presentation(domain: Domain, search: Search, decision: Decision, found: int
 def _nothing(domain: Domain, search: Search) -> str:
     held = [slot.name for slot in search.slots if slot.value is not None or slot.excluded]
     nothing = "nothing else" if search.rejected else "nothing"
-    return f"I have {nothing} for {_constraints(domain, search, held) or 'that'}."
+    return f"I have {nothing} for {_stopped(_constraints(domain, search, held) or 'that')}"
+
+
+def _stopped(words: str) -> str:
+    return words if words.endswith((".", "!", "?", "…")) else f"{words}."
 
 
 def _labels(domain: Domain, names: Iterable[str]) -> str:

@@ -5,10 +5,17 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from iqa_tui.catalogue import words as catalogue_words
+
 MAX_CHARACTERS = 600
 """Only this much of a turn is read. People's longest turns in public corpora are half of it."""
 
 CARDINALS = re.findall(r"\w+", "one two three four five six seven eight nine ten eleven twelve")
+
+A_DATE = re.compile(
+    r"\b(?:(?:19|20)?\d0'?s|(?:twen|thir|for|fif|six|seven|eigh|nine|nough)ties|(?:19|20)\d\d)\b",
+    re.IGNORECASE,
+)
 
 _WORD = re.compile(r"\w+(?:['’`]\w+)*")
 _TOKEN = re.compile(r"\w+|[^\w\s]")
@@ -103,4 +110,5 @@ def _own_features(token: str) -> tuple[str, str, tuple[str, ...]]:
     shape = shape if shape.isprintable() else "?"
     affixes = f"p={word[:3]}", f"x={word[-3:]}", f"x2={word[-2:]}", f"x4={word[-4:]}"
     size = f"n={min(len(word), 5)}{token.isupper():d}"
-    return word, shape, ("bias", f"w={word}", f"s={shape}", size, *affixes)
+    use = f"u={catalogue_words.word(word).use:d}"
+    return word, shape, ("bias", f"w={word}", f"s={shape}", size, use, *affixes)

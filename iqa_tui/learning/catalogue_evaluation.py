@@ -16,6 +16,7 @@ from iqa_tui.learning.parallel import sweep
 from iqa_tui.learning.results import OnCatalogue, Run
 from iqa_tui.learning.statistics import paired
 from iqa_tui.learning.whole_path import play_in_words
+from iqa_tui.policy.chance import seeded
 from iqa_tui.policy.giving_up import GiveUp
 from iqa_tui.policy.lifting import MAX_LIST, lift
 from iqa_tui.policy.protocols import CataloguePolicy, CountPolicy
@@ -102,16 +103,18 @@ def run_one(
     world, draw = world_of(domain, condition.user, trial.rules), Draw(trial.dialogues, trial.seed)
 
     def play(draw: Draw) -> Played:
-        if isinstance(chosen, CataloguePolicy):
-            return world.play(name, chosen, condition, draw, None if trial.words else tick)
-        return world.play_counts(chosen, condition, draw)
+        with seeded(draw.seed):
+            if isinstance(chosen, CataloguePolicy):
+                return world.play(name, chosen, condition, draw, None if trial.words else tick)
+            return world.play_counts(chosen, condition, draw)
 
     if cap is None and (isinstance(chosen, GiveUp) or not isinstance(chosen, CataloguePolicy)):
         cap = tune_cap(play(TUNING), condition)
     played, cost = play(draw), None
     if trial.words:
         in_acts = played.outcomes(condition, cap)
-        played = play_in_words(world, lift(chosen, rules=trial.rules), condition, draw, tick)
+        with seeded(draw.seed):
+            played = play_in_words(world, lift(chosen, rules=trial.rules), condition, draw, tick)
         cost = paired(in_acts.reward, played.outcomes(condition, cap).reward)
 
     outcomes = played.outcomes(condition, cap)

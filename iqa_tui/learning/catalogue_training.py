@@ -27,13 +27,14 @@ from iqa_tui.simulation.searches import world_of
 
 
 class Recipe(Struct, frozen=True):
-    batches: int = 30
-    batch_size: int = 3_000
-    trace_decay: float = 0.3
+    batches: int = 40
+    batch_size: int = 5_000
+    trace_decay: float = 0.9
+    """High, as counts do not tell all about a real search, which biases short returns."""
     forgetting: float = 3.0
     """Batch b keeps 1 − forgetting / b of the evidence before it."""
-    smoothing: float = 300.0
-    exploration: float = 0.1
+    smoothing: float = 3000.0
+    exploration: float = 0.05
     """The least ε. A real search cannot start in a random state, so exploring never stops."""
 
 

@@ -6,11 +6,12 @@ from iqa_tui.dialogue.objective import Condition
 from iqa_tui.errors import IqaError
 from iqa_tui.learning.parallel import sweep
 from iqa_tui.learning.results import Run
+from iqa_tui.policy.chance import seeded
 from iqa_tui.policy.exact import evaluate_exactly
 from iqa_tui.policy.optimal import solve
 from iqa_tui.policy.protocols import CountPolicy
 from iqa_tui.policy.registry import load_count_policy
-from iqa_tui.simulation.runs import run_singly, run_table
+from iqa_tui.simulation.runs import check_run, run_singly, run_table
 
 Report = Callable[[str, float], None]
 
@@ -21,10 +22,12 @@ MAX_HELD = 50_000_000
 def run_policy(
     name: str, policy: CountPolicy, condition: Condition, dialogues: int, seed: int
 ) -> Run:
-    if exact := evaluate_exactly(policy, condition):
-        outcomes = run_table(exact.choices, condition, dialogues, seed)
-    else:
-        outcomes = run_singly(policy, condition, dialogues, seed)
+    check_run(dialogues, seed)
+    with seeded(seed):
+        if exact := evaluate_exactly(policy, condition):
+            outcomes = run_table(exact.choices, condition, dialogues, seed)
+        else:
+            outcomes = run_singly(policy, condition, dialogues, seed)
     reward = exact.reward if exact else None
     return Run(name, condition.name, outcomes, reward, solve(condition).expected_reward)
 

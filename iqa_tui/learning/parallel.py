@@ -1,9 +1,10 @@
 """Running jobs on joblib's workers."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -15,13 +16,19 @@ def sweep(job: Callable[..., T], tasks: Iterable[tuple[Any, ...]], jobs: int) ->
     A task carries its own seed, so the number of workers never changes a result.
     """
     if jobs == 1:
-        return (job(*task) for task in tasks)
+        return (_run(job, task) for task in tasks)
     from joblib import Parallel, delayed
 
     parallel = Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None)
     with _deaf_to_interrupts():
-        results: Iterator[T] = parallel(delayed(job)(*task) for task in tasks)
+        results: Iterator[T] = parallel(delayed(_run)(job, task) for task in tasks)
     return results
+
+
+def _run(job: Callable[..., T], task: tuple[Any, ...]) -> T:
+    # What someone's own policy prints must not land among the results.
+    with redirect_stdout(sys.stderr):
+        return job(*task)
 
 
 @contextmanager

@@ -7,10 +7,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from iqa_tui.dialogue.objective import Condition
-from iqa_tui.dialogue.turn import Setup
+from iqa_tui.dialogue.turn import Setup, spent
 from iqa_tui.policy.protocols import CataloguePolicy
 from iqa_tui.session.lab import Lab
-from iqa_tui.session.replying import FREE_ACTS
 from iqa_tui.session.simulated import play_out
 from iqa_tui.simulation.draws import Draw, Ending, Played, ending
 from iqa_tui.simulation.runs import MAX_DIALOGUES
@@ -49,8 +48,7 @@ def play_in_words(
         setup = Setup(policy=type(policy).__name__, condition=condition, seed=seed)
         turns = play_out(lab, setup, goal=(world.domain.name, goal)).turns
         overruled.update(turn.decision.overruled for turn in turns if turn.decision.overruled)
-        spoken = sum(turn.decision.act not in FREE_ACTS for turn in turns)
-        endings.append(ending(spoken, turns[-1].decision.rows, goal))
+        endings.append(ending(spent(turns)[0], turns[-1].decision.rows, goal))
         if tick:
             tick(len(endings) / draw.dialogues)
     return Played(endings, overruled)

@@ -36,7 +36,9 @@ def decide(name: str, policy: CataloguePolicy, view: View, list_cap: int | None)
         decision = replace(decision, act=Act(decision.act), rows=rows)
         check(view.domain, view.search, decision)
     except (IqaError, TypeError, ValueError) as error:
-        raise IqaError(f"The policy {name} chose an impossible action. {error}") from error
+        raise IqaError(
+            f"The policy {name} chose an impossible action at turn {view.turn}. {error}"
+        ) from error
     return decision
 
 
@@ -56,5 +58,9 @@ def check(domain: Domain | None, search: Search | None, decision: Decision) -> N
     if decision.act is Act.PRESENT:
         if not 1 <= len(decision.rows) <= MAX_LIST:
             raise IqaError(f"A list holds 1 to {MAX_LIST} rows, not {len(decision.rows)}.")
-        if not all(0 <= row < domain.catalogue.size for row in decision.rows):
-            raise IqaError(f"The list names a row that {domain.name} does not have.")
+        for row in decision.rows:
+            if not 0 <= row < domain.catalogue.size:
+                last = domain.catalogue.size - 1
+                raise IqaError(f"The list names row {row}, and {domain.name} has 0 to {last}.")
+        if len(set(decision.rows)) < len(decision.rows):
+            raise IqaError("The list names a row twice.")

@@ -40,7 +40,14 @@ def own_values(policy: CountPolicy, state: Counts) -> dict[Act, float] | None:
     """The policy's own value for each action, if it keeps any."""
     if not callable(values := getattr(policy, "values", None)):
         return None
-    return _call(policy, lambda seen: {Act(a): float(v) for a, v in values(seen).items()}, state)
+    given = _call(policy, values, state)
+    try:
+        return {Act(act): float(value) for act, value in given.items()}
+    except (AttributeError, TypeError, ValueError) as error:
+        raise IqaError(
+            f"{_name(policy)}'s `values` must return a dict from action to number, "
+            f"not {given!r:.80}."
+        ) from error
 
 
 def own_rule(policy: CountPolicy, state: Counts) -> str:

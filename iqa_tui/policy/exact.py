@@ -1,5 +1,7 @@
 """Exact evaluation of any count policy, by following the chance of every state forwards."""
 
+from numbers import Integral
+
 import numpy as np
 from msgspec import Struct
 
@@ -7,6 +9,7 @@ from iqa_tui.dialogue.acts import ACTIONS
 from iqa_tui.dialogue.dynamics import MAX_HITS
 from iqa_tui.dialogue.objective import Condition
 from iqa_tui.errors import IqaError
+from iqa_tui.policy.chance import mark
 from iqa_tui.policy.consulting import consult
 from iqa_tui.policy.optimal import OptimalPolicy
 from iqa_tui.policy.problem import FIRST_TURN, MOVES, PRESENT, Problem, problem_of
@@ -52,7 +55,7 @@ def evaluate_exactly(policy: CountPolicy, condition: Condition) -> Exact | None:
     problem = problem_of(condition)
     shape = (len(MOVES), len(problem.cells), MAX_HITS)
     visits = np.zeros((condition.turn_cap + 1, *shape))
-    settles_at = max(getattr(policy, "settles_at", condition.turn_cap), FIRST_TURN)
+    settles_at, luck = _settles_at(policy, condition), mark(policy)
     choices: list[Ints] = [np.full(shape, _UNASKED)] * FIRST_TURN
     endings, turns, mass = np.zeros(shape[1:]), 0.0, problem.opening()
     for turn in range(FIRST_TURN, condition.turn_cap + 1):
@@ -70,9 +73,15 @@ def evaluate_exactly(policy: CountPolicy, condition: Condition) -> Exact | None:
         turns += turn * by_action[:, PRESENT].sum()
         if not (mass := problem.advance(by_action)).any():
             break
-    asked = visits[: min(settles_at + 1, condition.turn_cap)]
-    if not _repeats_itself(policy, problem, asked, choices):
+    decided = range(condition.turn_cap)
+    asked, assumed = decided[: settles_at + 1], decided[settles_at + 1 :]
+    if mark(policy) != luck or not _repeats_itself(policy, problem, visits, asked, choices):
         return None
+    if not _repeats_itself(policy, problem, visits, assumed, choices):
+        raise IqaError(
+            f"{type(policy).__name__} has `settles_at = {settles_at}`, but its choices still "
+            "change with the turn after that. Raise it, or leave it out."
+        )
     by_cell = endings.sum(axis=1)
     return Exact(
         reward=float((endings * problem.payoff).sum() - condition.turn_cost(turns)),
@@ -97,6 +106,13 @@ def exactly(policy: CountPolicy, condition: Condition) -> Exact:
     )
 
 
+def _settles_at(policy: CountPolicy, condition: Condition) -> int:
+    turn = getattr(policy, "settles_at", None)
+    if not isinstance(turn, Integral | None):
+        raise IqaError(f"{type(policy).__name__}'s `settles_at` must be a turn, not {turn!r}.")
+    return condition.turn_cap if turn is None else max(int(turn), FIRST_TURN)
+
+
 def _fill(table: Ints, states: Ints, policy: CountPolicy, problem: Problem, turn: int) -> None:
     table[tuple(states.T)] = [
         _INDEX[consult(policy, problem.counts(cell, hit, turn, move))]
@@ -105,10 +121,11 @@ def _fill(table: Ints, states: Ints, policy: CountPolicy, problem: Problem, turn
 
 
 def _repeats_itself(
-    policy: CountPolicy, problem: Problem, visits: Floats, choices: list[Ints]
+    policy: CountPolicy, problem: Problem, visits: Floats, turns: range, choices: list[Ints]
 ) -> bool:
     """Whether it gives the same answers when asked again about states in another order."""
-    reached = np.argwhere(visits > 0)
+    reached = np.argwhere(visits[turns.start : turns.stop] > 0)
+    reached[:, 0] += turns.start
     again = reached[np.random.default_rng(0).permutation(len(reached))[:_RECHECKS]]
     return all(
         _INDEX[consult(policy, problem.counts(cell, hit, turn, move))]

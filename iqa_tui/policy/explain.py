@@ -15,16 +15,18 @@ from iqa_tui.dialogue.acts import ACTIONS, Act
 from iqa_tui.dialogue.dynamics import MAX_HITS
 from iqa_tui.dialogue.objective import MAX_SLOTS, MAX_WEIGHT, Condition
 from iqa_tui.dialogue.state import Counts
-from iqa_tui.policy.consulting import consult, fit_slots, own_values
+from iqa_tui.policy.consulting import fit_slots
 from iqa_tui.policy.optimal import OptimalPolicy, action_values, best_action, solve
 from iqa_tui.policy.problem import FIRST_TURN, Problem
-from iqa_tui.policy.protocols import CountPolicy
 from iqa_tui.policy.retrieval import HITS, Floats
 
-CAVEAT = "These values come from the simulated user and database, with the best play afterwards."
+CAVEAT = (
+    "Each value is the final reward to expect from the simulated user and database, if every later "
+    "act is the best one."
+)
 
 Term = Literal["noise", "turn_penalty", "item_penalty"]
-_TERMS: tuple[Term, ...] = ("noise", "turn_penalty", "item_penalty")
+TERMS: tuple[Term, ...] = ("noise", "turn_penalty", "item_penalty")
 _HALVINGS = 8
 _PRECISION = 0.05
 """A flip is bracketed to this share of its distance from the present setting."""
@@ -48,8 +50,6 @@ class Option(Struct, frozen=True):
     """The outcomes' values weighted by their chances."""
     regret: float
     outcomes: tuple[Outcome, ...]
-    estimate: float | None
-    """The policy's own value for the act, if it keeps one."""
 
 
 class Flip(Struct, frozen=True):
@@ -60,19 +60,9 @@ class Flip(Struct, frozen=True):
     at: float
     act: Act
 
-    def __str__(self) -> str:
-        term = self.term.replace("_", " ")
-        side = "above" if self.at > self.now else "below"
-        form = ".0%" if self.term == "noise" else ".3g"
-        if f"{self.at:{form}}" == f"{self.now:{form}}" or abs(self.at - self.now) < 1e-4:
-            return f"{self.act} is best with {term} just {side} {self.now:{form}}"
-        return f"{self.act} is best with {term} {side} {self.at:{form}} (now {self.now:{form}})"
-
 
 class Explanation(Struct, frozen=True):
-    chosen: Act
     best: Act
-    regret: float
     options: tuple[Option, ...]
     """Best first."""
     flips: tuple[Flip, ...]
@@ -87,23 +77,18 @@ def regret(state: Counts, act: Act, condition: Condition) -> float:
     return max(values.values()) - values.get(act, values[Act.PRESENT])
 
 
-def explain(
-    policy: CountPolicy, state: Counts, condition: Condition, *, flips: bool = True
-) -> Explanation:
+def explain(state: Counts, condition: Condition, *, flips: bool = True) -> Explanation:
     """Weigh every act in this state. Finding flips solves the problem some dozens of times."""
-    chosen, estimates = consult(policy, state), own_values(policy, state) or {}
     state, condition = _solvable(state, condition)
     optimal = solve(condition)
     values, best = optimal.values(state), optimal.act(state)
     options = [
-        Option(
-            act, v, max(0.0, values[best] - v), _outcomes(optimal, state, act), estimates.get(act)
-        )
+        Option(act, v, max(0.0, values[best] - v), _outcomes(optimal, state, act))
         for act, v in values.items()
     ]
     options.sort(key=lambda option: (option.act is not best, option.regret))
     found = find_flips(state, condition) if flips else ()
-    return Explanation(chosen, best, regret(state, chosen, condition), tuple(options), found)
+    return Explanation(best, tuple(options), found)
 
 
 def _solvable(state: Counts, condition: Condition) -> tuple[Counts, Condition]:
@@ -134,7 +119,7 @@ def find_flips(state: Counts, condition: Condition) -> tuple[Flip, ...]:
     state, condition = _solvable(state, condition)
     if len(solve(condition).values(state)) == 1:
         return ()
-    found = (_flip(state, condition, term, rising) for term in _TERMS for rising in (False, True))
+    found = (_flip(state, condition, term, rising) for term in TERMS for rising in (False, True))
     return tuple(flip for flip in found if flip)
 
 

@@ -138,11 +138,15 @@ class Lifted(Struct, frozen=True):
                 asks=None if act is Act.EXPLICIT_CONFIRM else asks[0],
                 confirms=None if act is Act.ASK else doubts[0],
             )
+        slot = "a slot"
         if rule is None and decision.asks is not None:
             first = next(slot for slot in view.search.slots if slot.status is Status.EMPTY)
             if decision.asks != first.name:
                 rule = "two_tries" if first.failures >= MAX_TRIES else "agreed_slot"
-        return replace(decision, reason=RULES[rule], overruled=rule) if rule else decision
+                slot = f"the {view.domain.label(first.name)}"
+        if rule is None:
+            return decision
+        return replace(decision, reason=RULES[rule].replace("a slot", slot), overruled=rule)
 
     def _overrule(
         self, view: View, wish: Act, can_ask: bool, can_confirm: bool

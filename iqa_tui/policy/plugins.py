@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from contextlib import redirect_stdout
 from functools import cache
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
@@ -24,7 +25,8 @@ def find_class(name: str) -> Any:
     folder = file.parent if file else Path.cwd()
     sys.path.insert(0, str(folder))
     try:
-        module = _import_file(file) if file else import_module(where)
+        with redirect_stdout(sys.stderr):
+            module = _import_file(file) if file else import_module(where)
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and f"{where}.".startswith(f"{error.name}."):
             raise IqaError(f"There is no module {where!r} in {folder} or installed.") from error

@@ -51,10 +51,16 @@ def policy_path(name: str) -> Path | None:
     if name in _BUILT_IN:
         return None
     path = Path(name)
+    if path.suffix == ".py":
+        raise IqaError(f"Name a class in that file, as in {name}:MyPolicy.")
     if path.is_file():
         return path
     if ":" in name and name.rpartition(":")[2].isidentifier():
         return None
+    if path.suffix[1:2].isupper() and not path.suffix.isupper():
+        raise IqaError(
+            f"There is no file {name}. For a class, write {path.stem}:{path.suffix[1:]}."
+        )
     if path.suffix:
         return path
     raise unknown("policy", name, policy_names())

@@ -22,7 +22,7 @@ class ThresholdPolicy(Struct, frozen=True):
     @property
     def summary(self) -> str:
         verb = "confirms all and presents" if self.confirm_first else "presents"
-        return f"{verb} at {self.list_limit} hits or fewer, or at turn {self.turn_limit}"
+        return f"{verb} by turn {self.turn_limit}, or at {self.list_limit} hits"
 
     def act(self, state: Counts) -> Act:
         return self._first_rule(state)[0]

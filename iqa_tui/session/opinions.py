@@ -8,7 +8,6 @@ from iqa_tui.dialogue.turn import Turn
 from iqa_tui.errors import IqaError
 from iqa_tui.policy.consulting import fit_slots
 from iqa_tui.policy.explain import Explanation, explain, regret
-from iqa_tui.policy.optimal import solve
 from iqa_tui.policy.protocols import CountPolicy
 from iqa_tui.policy.registry import load_policy, policy_names
 from iqa_tui.session.seats import Seat
@@ -37,10 +36,13 @@ def opinions(seat: Seat, turn: Turn) -> list[Opinion]:
 
 
 def explanation(turn: Turn, *, flips: bool = True) -> Explanation:
-    policy = load_policy(turn.policy, turn.condition)
-    # A catalogue policy has no values over counts, so the solver's stand alone.
-    judged = policy if isinstance(policy, CountPolicy) else solve(turn.condition)
-    return explain(judged, _state(turn), turn.condition, flips=flips)
+    """The solver's view of the turn. The policy is not asked again, as it may have a memory."""
+    return explain(_state(turn), turn.condition, flips=flips)
+
+
+def sees_rows(turn: Turn) -> bool:
+    """Whether the turn's policy knows more than the counts that the solver goes by."""
+    return not isinstance(load_policy(turn.policy, turn.condition), CountPolicy)
 
 
 def _state(turn: Turn) -> Counts:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from iqa_tui.dialogue.acts import NO_DOMAIN, Act, Move, UserAct, Value
-from iqa_tui.dialogue.hypotheses import Span, Understanding
+from iqa_tui.dialogue.hypotheses import GUESSED, Span, Understanding
 from iqa_tui.dialogue.turn import Turn, Utterance
 from iqa_tui.language import references
 
@@ -21,14 +21,22 @@ if TYPE_CHECKING:
 _JOINED = re.compile(r"[\s,]*(?:(?:or|and|/)(?: maybe| perhaps)?\s*)?", re.IGNORECASE)
 
 
+class Lacking(NamedTuple):
+    """The user's words for something that the catalogue lacks."""
+
+    slot: str | None
+    """None if nothing tells which slot they are about, if any."""
+    words: str
+    negated: bool
+
+
 class Reading(Struct, frozen=True):
     domain: str | None
     """None when the turn is about no search, and `NO_DOMAIN` when nothing serves it."""
     move: Move
     place: int | None = None
     """The place in the list that a `PICK` names, from 1."""
-    lacking: tuple[str, str] | None = None
-    """A slot, and the user's words for a value of it that the catalogue lacks."""
+    lacking: Lacking | None = None
     rival: str | None = None
     first_of_several: Value | None = None
     """In "Thai or Indian", the value that is searched for. A slot holds only one."""
@@ -104,16 +112,17 @@ def _in_domain(domain: Domain, last: Turn, heard: str, understanding: Understand
     spans = [span for span in spans if span not in alternatives]
     values = [Value(s.slot, s.value, s.confidence, s.negated) for s in spans if s.value is not None]
     given = {value.slot for value in values if not value.negated}
-    for slot in carried:
-        earlier = last.shared.get(domain.settings.slots[slot].shares or "")
-        if slot not in given and earlier and (match := domain.matcher.resolve(slot, earlier)):
-            values.append(Value(slot, *match))
+    for name in carried:
+        earlier = last.shared.get(domain.settings.slots[name].shares or "")
+        if name not in given and earlier and (match := domain.matcher.resolve(name, earlier)):
+            values.append(Value(name, *match))
     lacking = [
-        (span.slot, heard[span.start : span.end])
+        Lacking(slot, heard[span.start : span.end], span.negated)
         for span in spans
-        if span.value is None and not span.negated and span.slot not in given
+        if span.value is None
+        if (slot := span.slot if span.confidence > GUESSED else None) not in given
     ]
-    closes = tuple(slot for slot in waived if slot not in given)
+    closes = tuple(name for name in waived if name not in given)
     act = understanding.user_act
     if values and act not in (UserAct.YES, UserAct.NO, UserAct.RESTART, UserAct.LIST):
         act = UserAct.INFORM  # "Hi, something by ABBA" is a request, however it opens.

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
 
-from iqa_tui.dialogue.acts import Act, Decision
+from iqa_tui.dialogue.acts import FREE_ACTS, Act, Decision
 from iqa_tui.dialogue.state import Search, Status
-from iqa_tui.dialogue.turn import Item, Outcome, Turn
+from iqa_tui.dialogue.turn import Item, Outcome, Task, Turn
 from iqa_tui.language import wording
 from iqa_tui.policy.conflicts import hits_without
 from iqa_tui.policy.lifting import MAX_LIST
@@ -18,14 +18,13 @@ from iqa_tui.policy.protocols import View
 if TYPE_CHECKING:
     from iqa_tui.catalogue.domain import Domain
 
-FREE_ACTS = (Act.WAIT, Act.SELECT, Act.BYE)
-"""Acts that cost no turn: they hold the line, or come after the search has ended."""
 
-
-def items_of(domain: Domain, rows: Sequence[int]) -> tuple[Item, ...]:
+def items_of(domain: Domain, rows: Sequence[int], task: Task | None = None) -> tuple[Item, ...]:
+    """During a task, the details show all that its card asks for, so that a pick is no guess."""
+    clues = task.clues if task and task.domain == domain.name else ()
     return tuple(
         Item(row, name, detail, domain.catalogue.row(row))
-        for row, (name, detail) in zip(rows, domain.titles(rows), strict=True)
+        for row, (name, detail) in zip(rows, domain.titles(rows, clues), strict=True)
     )
 
 
@@ -64,7 +63,7 @@ def reply(
 ) -> Turn:
     """`turn` with this reply in place of the one that it has."""
     listing = domain is not None and decision.act is Act.PRESENT
-    items = items_of(domain, decision.rows) if domain and listing else ()
+    items = items_of(domain, decision.rows, turn.task) if domain and listing else ()
     turns_before = turn.turns_taken - (turn.decision.act not in FREE_ACTS)
     items_before = turn.items_shown - len(turn.items)
     turns, shown = turns_before + (decision.act not in FREE_ACTS), items_before + len(items)

@@ -83,7 +83,7 @@ class Spectator(Seat):
 
     def step(self) -> Turn:
         if self.finished:
-            raise IqaError("This dialogue has ended. Start a new one.")
+            raise IqaError("This dialogue has ended. /new starts another.")
         return self.next_turn()
 
     def next_turn(self) -> Turn:

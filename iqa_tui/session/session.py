@@ -18,6 +18,7 @@ from iqa_tui.errors import IqaError, unknown
 from iqa_tui.language import wording
 from iqa_tui.language.noise import transmit
 from iqa_tui.policy.checking import check
+from iqa_tui.policy.registry import policy_names
 from iqa_tui.session.lab import Lab
 from iqa_tui.session.reading import Reading, read
 from iqa_tui.session.replying import conclude, reply, words_for
@@ -99,7 +100,11 @@ class Session:
         heard = transmit(
             "".join(examples[:1]), self.lab.domains, Context(), Random(0), rate=0, force=True
         )
-        self.respond(self.turns[0], heard)
+        self.lab.policy(self.policy, self.condition, self.setup.list_cap)
+        if self.policy in policy_names():
+            self.respond(self.turns[0], heard)
+        else:  # Someone's own policy may count its calls, or learn from them.
+            self.lab.understander.understand(heard.heard, Context())
 
     def say(self, text: str, *, completed: bool = False) -> Turn:
         return self.commit(self.listen(text, completed=completed))

@@ -88,6 +88,8 @@ class Steering(Struct, frozen=True):
                 for title, (_, chance) in zip(titles, decision.leaders, strict=True)
             ),
         )
+        if decision.asks and not len(view.hits):
+            opening = wording.sentences(opening, wording.doubt(domain, view.search))
         return self._speak(turn, domain, decision, opening)
 
     def _speak(self, turn: Turn, domain: Domain, decision: Decision, opening: str) -> Turn:
@@ -108,21 +110,21 @@ class Steering(Struct, frozen=True):
         turn, view = self.enter(turn, search)
         doubted = question.confirms if question and question.act is not Act.RELAX else None
         denied = doubted in before.wanted and search.wanted.get(doubted) != before.wanted[doubted]
+        refused = before.wanted[doubted] if doubted and denied and move.act is UserAct.NO else None
         opening = wording.sentences(
             _COURTESIES.get(move.act, ""),
-            wording.acknowledgement(
-                domain, move, earlier is not None and not same, denied and move.act is UserAct.NO
-            ),
+            wording.acknowledgement(domain, move, earlier is not None and not same, refused),
         )
         if reading.first_of_several:
             opening = wording.sentences(opening, wording.one_only(domain, reading.first_of_several))
         if reading.lacking:
             from iqa_tui.session.suggesting import suggestion
 
-            slot, words = reading.lacking
+            slot, words, negated = reading.lacking
+            offer = None if negated else suggestion(domain, search, slot, words)
+            slot = slot or (offer.confirms if offer else None)
             opening = wording.sentences(opening, wording.lacking(domain, slot, words))
-            offer = suggestion(domain, search, slot, words)
-            if offer and search.slot(slot).failures < MAX_TRIES:
+            if offer and search.slot(offer.confirms or "").failures < MAX_TRIES:
                 return self._speak(turn, domain, offer, opening)
         if move.act in (UserAct.LIST, UserAct.MORE) and len(view.hits):
             listing = presenting(view, self.list_cap)

@@ -13,10 +13,14 @@ _TOO_SHORT = 2
 """So few characters are part of many names by chance."""
 _CLOSE = 85
 """RapidFuzz's weighted ratio reaches this when one text is a whole word of the other."""
+_ALIKE = 65
+"""Its plain ratio, which a value needs if only its spelling speaks for it."""
 
 
-def suggestion(domain: Domain, search: Search, slot: str, words: str) -> Decision | None:
+def suggestion(domain: Domain, search: Search, slot: str | None, words: str) -> Decision | None:
     """The values nearest to `words`, those that fit the rest of the search first."""
+    if (slot := slot or _likeliest_slot(domain, words)) is None:
+        return None
     catalogue = domain.catalogue
     rows = hits_without(catalogue, search, (slot,))
     offers = domain.matcher.nearest(slot, words, 4 * _OFFERS)
@@ -33,8 +37,30 @@ def suggestion(domain: Domain, search: Search, slot: str, words: str) -> Decisio
         )
         if best is not None and best[1] >= _CLOSE and len(words) > _TOO_SHORT:
             slot, offers = among[best[2]][0], [best[0]]
+        else:
+            alike = [each for each in offers if _likeness(words, each) >= _ALIKE]
+            fitting = [value for name, value in among if name == slot]
+            fitting.sort(key=lambda value: -_likeness(words, value))
+            offers = list(dict.fromkeys([*alike, *fitting]))
         offers.sort(key=lambda value: (slot, value) not in among)
     if not offers:
         return None
     reason = "the catalogue lacks that value, so offer the nearest"
     return Decision(Act.SUGGEST, confirms=slot, offers=tuple(offers[:_OFFERS]), reason=reason)
+
+
+def _likeliest_slot(domain: Domain, words: str) -> str | None:
+    likeness = {
+        slot: _likeness(words, value)
+        for slot in domain.slots
+        if domain.settings.slots[slot].kind == "text"
+        for value in domain.matcher.nearest(slot, words, 1)
+    }
+    # "Pottery" is unlike "Pottery for All", but a telling part of it.
+    likeness |= {slot: 100 for slot in likeness if domain.matcher.resolve(slot, words)}
+    alike = [slot for slot, ratio in likeness.items() if ratio >= _ALIKE]
+    return max(alike, key=likeness.__getitem__, default=None)
+
+
+def _likeness(words: str, value: str) -> float:
+    return fuzz.ratio(words, value, processor=utils.default_process)

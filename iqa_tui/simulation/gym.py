@@ -5,18 +5,21 @@ An observation is (empty, filled, confirmed, hits, turn, last move), the last be
 Any other wastes the turn. The rewards of an episode add up to the dialogue's final reward.
 """
 
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import gymnasium
 import numpy as np
+from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete, MultiDiscrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from iqa_tui.dialogue.acts import ACTIONS
-from iqa_tui.dialogue.dynamics import MAX_HITS
+from iqa_tui.dialogue.acts import ACTIONS, Act
+from iqa_tui.dialogue.dynamics import MAX_HITS, allowed
 from iqa_tui.dialogue.objective import DEFAULT_CONDITION, Condition, find_condition
+from iqa_tui.dialogue.state import Counts
 from iqa_tui.errors import IqaError
 from iqa_tui.policy.problem import FIRST_TURN, MOVES, PRESENT
 from iqa_tui.policy.retrieval import Floats, Ints
@@ -76,16 +79,21 @@ class DialogueEnv(gymnasium.Env[Ints, Any]):
 
     def __init__(self, condition: str | Condition = DEFAULT_CONDITION) -> None:
         self._dialogues = _Dialogues(condition, 1)
+        self._ended = True
         self.observation_space = self._dialogues.space
         self.action_space = Discrete(len(ACTIONS))
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Ints, Info]:
         super().reset(seed=seed)
         self._dialogues.restart(np.array([True]), self.np_random)
+        self._ended = False
         return self._dialogues.observe()[0], self._info()
 
     def step(self, action: Any) -> tuple[Ints, float, bool, bool, Info]:
+        if self._ended:
+            raise ResetNeeded("No dialogue is under way. Call `reset` first.")
         (reward,), (ended,) = self._dialogues.step(action, self.np_random)
+        self._ended = bool(ended)
         return self._dialogues.observe()[0], float(reward), bool(ended), False, self._info()
 
     def action_masks(self) -> Flags:
@@ -126,6 +134,19 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _info(self) -> Info:
         return {"action_mask": self._dialogues.masks(), "_action_mask": np.ones_like(self._ended)}
+
+
+class AgentPolicy:
+    """A count policy from an agent's `choose(observation, action_mask)`, to play or evaluate."""
+
+    def __init__(self, choose: Callable[[Ints, NDArray[np.int8]], Any], slots: int = 4) -> None:
+        self.choose, self.slots = choose, slots
+
+    def act(self, state: Counts) -> Act:
+        counts = (state.empty, state.filled, state.confirmed, state.hits, state.turn)
+        observation = np.array([*counts, MOVES.index(state.last_move)])
+        mask = np.array([act in allowed(state.empty, state.filled) for act in ACTIONS], np.int8)
+        return ACTIONS[int(self.choose(observation, mask))]
 
 
 gymnasium.register(

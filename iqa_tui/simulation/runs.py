@@ -1,6 +1,7 @@
 """Seeded test dialogues on a simulated database, paired across policies."""
 
 from collections.abc import Iterable, Sequence
+from numbers import Integral
 
 import numpy as np
 
@@ -69,6 +70,8 @@ def run_singly(policy: CountPolicy, condition: Condition, dialogues: int, seed: 
 
 
 def check_run(dialogues: int, seed: int) -> None:
+    if not (isinstance(dialogues, Integral) and isinstance(seed, Integral)):
+        raise IqaError(f"Dialogues and seeds are whole numbers, not {dialogues!r} and {seed!r}.")
     if not 1 <= dialogues <= MAX_DIALOGUES:
         raise IqaError(f"Run from 1 to {MAX_DIALOGUES:,} dialogues, not {dialogues:,}.")
     if seed < 0:

@@ -56,7 +56,7 @@ class Voice:
         if move.act is UserAct.SILENCE:
             return ""
         if not move.values:
-            return str(rng.choice(self._replies[move.act][:_PLAINEST]))
+            return _fill(rng.choice(self._replies[move.act][:_PLAINEST]), {}, rng)
         parts = [
             self._answer(value, rng) if value.slot == asked else self._labelled(value, rng)
             for value in move.values

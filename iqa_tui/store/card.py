@@ -94,7 +94,7 @@ class Card:
         for labels in entry.labels:
             if labels:
                 self._sources[labels.sources] += 1
-        speakers = [speaker(turn) for turn in turns if turn.number > 1]
+        speakers = list(filter(None, map(speaker, turns)))
         self._replies["wizard"] += (by_wizards := speakers.count(WIZARD))
         self._replies["prediction"] += len(speakers) - by_wizards
         ends = [t.outcome for t in turns if t.outcome and t.serial not in stored.undone]

@@ -23,7 +23,7 @@ GROUP = (
 )
 """In SQL, whose words a session holds: its participant, or else the first session of its line."""
 
-_CONSENTED = (
+CONSENTED = (
     "(participant IS NULL AND origin IS NULL OR NOT EXISTS (SELECT 1 FROM participants"
     f" WHERE participants.id = {GROUP} AND (status = 'withdrawn' OR confirmed IS 0)))"
 )
@@ -95,7 +95,7 @@ class Filter(Struct, frozen=True, kw_only=True):
         if not self.pilots:
             terms.append((f"(participant IS NULL OR {USABLE})",))
         if not self.unconsented:
-            terms.append((_CONSENTED,))
+            terms.append((CONSENTED,))
         terms += map(_search_term, self._words())
         return " AND ".join(term[0] for term in terms), [v for term in terms for v in term[1:]]
 

@@ -65,8 +65,8 @@ def _decoder(*skipped: str) -> msgspec.json.Decoder[Turn]:
 
 
 DECODERS = {
-    "jsonl": _decoder("items", "timings", "reward", "decision", "question"),
-    "corpus": _decoder("items", "timings", "reward", "decision"),
+    "jsonl": _decoder("items", "timings", "reward", "question"),
+    "corpus": _decoder("items", "timings", "reward"),
     "convlab": _decoder("timings", "reward", "question"),
     "csv": _decoder("items", "question"),
 }

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from iqa_tui.errors import unknown
 from iqa_tui.store.database import Database
-from iqa_tui.store.filters import EVERYTHING, UNFINISHED, Filter
+from iqa_tui.store.filters import CONSENTED, EVERYTHING, UNFINISHED, Filter
 from iqa_tui.store.log import Log
 from iqa_tui.store.summaries import WIZARD, from_list
 
@@ -26,7 +26,7 @@ FACETS = {
 
 _COLUMNS = (
     "id, started, role, study, participant, policy, turns, domain, outcome, reward, opening,"
-    " notes, origin, excluded, tags, policies"
+    f" notes, origin, excluded, NOT {CONSENTED}, tags, policies"
 )
 
 
@@ -47,6 +47,8 @@ class Summary(Struct, frozen=True, gc=False):
     notes: int
     origin: str | None
     excluded: bool
+    withdrawn: bool
+    """Its participant withdrew or refused consent, so its words must not be used."""
     tags: tuple[str, ...]
 
     @property
@@ -64,6 +66,12 @@ def newest(log: Database, chosen: Filter, limit: int | None = None) -> list[Summ
     query = f"SELECT {_COLUMNS} FROM sessions WHERE {where} ORDER BY started DESC LIMIT ?"
     with log.reading():
         return [_summary(*row) for row in log.connection.execute(query, (*values, limit or -1))]
+
+
+def is_withdrawn(log: Database, session: str) -> bool:
+    with log.reading():
+        query = f"SELECT 1 FROM sessions WHERE id = ? AND NOT {CONSENTED}"
+        return log.connection.execute(query, (session,)).fetchone() is not None
 
 
 def count(log: Database, chosen: Filter) -> int:
@@ -126,8 +134,8 @@ def check_names(log: Database, chosen: Filter) -> None:
 
 
 def _summary(*row: Any) -> Summary:
-    *plain, excluded, tags, policies = row
+    *plain, excluded, withdrawn, tags, policies = row
     if f"\n{WIZARD}\n" in policies:
         plain[5] = WIZARD
-    plain += (bool(excluded), from_list(tags) if tags else ())
+    plain += (bool(excluded), bool(withdrawn), from_list(tags) if tags else ())
     return Summary(*plain)

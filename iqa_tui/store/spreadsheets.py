@@ -3,27 +3,28 @@
 import csv
 import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import lru_cache
 from pathlib import Path
 
 from iqa_tui.dialogue.state import Status
-from iqa_tui.dialogue.turn import Turn, Utterance
+from iqa_tui.dialogue.turn import Turn, Utterance, spent
 from iqa_tui.store.archive import people
 from iqa_tui.store.card import Entry
 from iqa_tui.store.codebook import CODEBOOK
 from iqa_tui.store.filters import UNFINISHED, Filter
 from iqa_tui.store.labels import Labels
 from iqa_tui.store.log import Log
-from iqa_tui.store.summaries import outcome_name, speaker
+from iqa_tui.store.summaries import outcome_name, speaker, speakers
 from iqa_tui.text import printable
 
 Row = tuple[object, ...]
 _InTrial = dict[int, tuple[str | None, int, float | None]]
 """By serial: the wizard, whether the card was copied, and the seconds waited."""
 
+_UNKNOWN = (None, None, None)
 _TIME = "%Y-%m-%dT%H:%M:%SZ"
 
 # A spreadsheet set to split at semicolons starts a new cell after each, whatever the quotes say.
@@ -58,12 +59,15 @@ def write_csv(
             tables["codebook"].writerows((f"{name}.csv", c, *about) for c, about in columns.items())
 
         dialogues: Counter[str] = Counter()
+        asked = _questions(log)
         splits = {}
         for entry in entries:
             tables["turns"].writerows(_turns(entry, _in_trial(log, entry)))
             tables["dialogues"].writerow(_dialogue(entry))
             if participant := entry.session.setup.participant:
-                tables["ratings"].writerows(_ratings(log, "session = ?", entry.session.id))
+                tables["ratings"].writerows(
+                    _ratings(log, asked[entry.session.setup.study], "session = ?", entry.session.id)
+                )
                 dialogues[participant] += 1
                 splits[participant] = entry.split
         for person in people(log, chosen):
@@ -76,8 +80,23 @@ def write_csv(
                         *(person.place, confirmed, splits.get(person.id), dialogues[person.id]),
                     )
                 )
-                general = _ratings(log, "participant = ? AND session IS NULL", person.id)
+                general = _ratings(
+                    log, asked[person.study], "participant = ? AND session IS NULL", person.id
+                )
                 tables["ratings"].writerows(general)
+
+
+def _questions(log: Log) -> dict[str | None, dict[str, Row]]:
+    """By study and item: its measure, whether it is reverse-scored, and its wording."""
+    query = (
+        "SELECT name, json_extract(value, '$.id'), json_extract(value, '$.measure'),"
+        " coalesce(json_extract(value, '$.reverse'), 0), json_extract(value, '$.text')"
+        " FROM studies, json_each(design, '$.design.questions')"
+    )
+    asked: dict[str | None, dict[str, Row]] = defaultdict(dict)
+    for study, item, measure, reverse, text in log.connection.execute(query):
+        asked[study][item] = (cell(measure), reverse, cell(text))
+    return asked
 
 
 # These two read plain rows, as making records of them would take a fifth of the export's time.
@@ -88,13 +107,23 @@ def _in_trial(log: Log, entry: Entry) -> _InTrial:
     return {row[0]: row[1:] for row in log.connection.execute(query, (entry.session.id,))}
 
 
-def _ratings(log: Log, where: str, key: str) -> list[Row]:
+def _ratings(log: Log, asked: dict[str, Row], where: str, key: str) -> list[Row]:
     query = (
         f"SELECT participant, session, stage, item, raw, value, text, strftime('{_TIME}', at,"
         f" 'unixepoch') FROM ratings WHERE {where} ORDER BY rowid"
     )
     return [
-        (_name(who), session, stage, _name(item), raw, value, cell(text), at)
+        (
+            _name(who),
+            session,
+            stage,
+            _name(item),
+            raw,
+            value,
+            cell(text),
+            at,
+            *asked.get(item, _UNKNOWN),
+        )
         for who, session, stage, item, raw, value, text, at in log.connection.execute(query, (key,))
     ]
 
@@ -157,19 +186,23 @@ def _dialogue(entry: Entry) -> Row:
     spoken = [turn.utterance for turn in turns if turn.utterance]
     outcomes = [turn.outcome for turn in turns if turn.outcome]
     last, task = outcomes[-1] if outcomes else None, stored.turns[0].task
+    taken, items = spent(turns)
+    reward = last.reward.total if last else None
+    if trial and last and last.success is not None:
+        reward = condition.reward(100 * last.success, taken, items).total
     return (
         stored.id, _name(setup.participant), _name(setup.study),
         trial and _name(trial.condition), trial and trial.task, trial and trial.card,
         entry.split, _time(stored.started), f"{turns[-1].at - stored.started if turns else 0:.3f}",
         int(setup.simulated),
-        _several([speaker(turn) for turn in turns if turn.number > 1] or [setup.policy]),
+        _several(speakers(turns)),
         _name(condition.name), condition.noise, condition.turn_penalty, condition.item_penalty,
         setup.seed, _several([turn.domain for turn in turns if turn.domain]),
-        task and cell(task.card), len(turns), sum([len(turn.decision.rows) for turn in turns]),
+        task and cell(task.card), taken, items,
         sum([each.values for each in spoken]), sum(map(_misheard, spoken)), len(outcomes),
         outcome_name(last) if last else UNFINISHED,
         None if last is None or last.success is None else int(last.success),
-        last and last.reward.total, cell(setup.branched_from),
+        reward, cell(setup.branched_from),
         int(review.excluded), int(stored.redacted), _several(review.tags),
         _several([note.text for note in review.notes]),
     )  # fmt: skip

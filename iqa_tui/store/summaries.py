@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from iqa_tui.dialogue.acts import FREE_ACTS
 from iqa_tui.dialogue.turn import Outcome, Turn
 from iqa_tui.store.annotations import Annotation, typed_text
 from iqa_tui.store.folding import searchable
@@ -20,8 +21,14 @@ def from_list(column: str) -> tuple[str, ...]:
 
 
 def speaker(turn: Turn) -> str:
-    """Who took the system's seat in this turn."""
-    return WIZARD if turn.advice else turn.policy
+    """Who chose the reply. Nobody does for the greeting, or to close on a click or a give-up."""
+    if turn.advice:
+        return WIZARD
+    return turn.policy if turn.number > 1 and turn.decision.act not in FREE_ACTS else ""
+
+
+def speakers(turns: Iterable[Turn]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(speaker, turns))))
 
 
 def summary(turns: Sequence[Turn]) -> dict[str, object]:
@@ -36,7 +43,7 @@ def summary(turns: Sequence[Turn]) -> dict[str, object]:
         "outcome": outcome_name(outcome) if outcome else None,
         "reward": outcome.reward.total if outcome else None,
         "opening": next((text[:80] for text in said if text), None),
-        "policies": as_list(speaker(turn) for turn in turns if turn.number > 1),
+        "policies": as_list(speakers(turns)),
         "domains": as_list(domains),
     }
 

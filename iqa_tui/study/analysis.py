@@ -7,10 +7,9 @@ from statistics import fmean, median
 
 from msgspec import Struct
 
-from iqa_tui.dialogue.turn import Turn
+from iqa_tui.dialogue.turn import Turn, spent
 from iqa_tui.learning import repeated
 from iqa_tui.learning.repeated import Contrast, Summary
-from iqa_tui.session.replying import FREE_ACTS
 from iqa_tui.store import studies
 from iqa_tui.store.log import Log
 from iqa_tui.store.studies import Participant, Rating, Trial, TrialTurn
@@ -67,6 +66,10 @@ class Report(Struct, frozen=True, kw_only=True):
     statuses: dict[str, int]
     excluded: int
     """Participants who withdrew, or refused consent at the debrief."""
+    excluded_sessions: int
+    """Tasks of the other participants that a reviewer excluded."""
+    comments: int
+    """Answers in free text, which the report does not quote."""
     unconfirmed: int
     """Participants whose data is used, and who have not answered the debrief."""
     attendance: dict[str, Attendance]
@@ -87,11 +90,12 @@ def analyse(log: Log, plan: Plan) -> Report:
     values: _Values = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
     tasks: Counter[tuple[str, bool]] = Counter()
     responses: dict[str, list[float]] = defaultdict(list)
-    scored = {}
+    scored, set_aside = {}, 0
     for trial in trials:
         if trial.practice or trial.participant not in people:
             continue
         if (stored := log.load(trial.session)).review.excluded:
+            set_aside += 1
             continue
         scored[trial.session], turns = trial, stored.standing
         tasks[trial.condition, ends(turns[-1])] += 1
@@ -110,13 +114,17 @@ def analyse(log: Log, plan: Plan) -> Report:
     choices = _add_ratings(values, plan, ratings, people, scored)
     questions = plan.design.questions
     rated = dict.fromkeys(n for q in questions if q.scale for n in (q.measure, q.id) if n)
-    kinds = [("outcome", _OUTCOMES), ("rating", map(_rating, rated)), ("check", _CHECKS)]
+    free = {q.id for q in questions if not (q.scale or q.choices)}
+    scales = [_rating(plan, name) for name in rated]
+    kinds = [("outcome", _OUTCOMES), ("rating", scales), ("check", _CHECKS)]
     return Report(
         study=plan.name,
         pilot=plan.pilot,
         design=plan.design.design,
-        statuses=Counter(person.status for person in everyone),
+        statuses=Counter("withdrawn" if p.withdrew else p.status for p in everyone),
         excluded=len(everyone) - len(people),
+        excluded_sessions=set_aside,
+        comments=sum(bool(each.text) and each.item in free for each in ratings),
         unconfirmed=sum(p.place is not None and p.confirmed is None for p in people.values()),
         attendance=_attendance(plan, everyone, trials, tasks),
         measures=[
@@ -134,8 +142,7 @@ def _outcomes(turns: list[Turn]) -> Iterator[tuple[str, float]]:
     """For the whole task, since starting over resets the counts in a turn's own reward."""
     last = turns[-1]
     if last.outcome and ends(last):
-        taken = sum(turn.decision.act not in FREE_ACTS for turn in turns)
-        items, success = sum(len(turn.items) for turn in turns), bool(last.outcome.success)
+        (taken, items), success = spent(turns), bool(last.outcome.success)
         reward = last.condition.reward(100 * success, taken, items).total
         scores = (success, last.outcome.how == "gave_up", taken, items, reward)
         yield from zip(_OUTCOMES, map(float, scores), strict=True)
@@ -157,8 +164,9 @@ def _checks(turn: Turn, note: TrialTurn) -> Iterator[tuple[str, float]]:
     yield from (("words dropped", n < dropped) for n in range(words))
 
 
-def _rating(name: str) -> str:
-    return f"rating: {name}"
+def _rating(plan: Plan, name: str) -> str:
+    reverse = any(q.id == name and q.reverse for q in plan.design.questions)
+    return f"rating: {name}{' (reversed)' * reverse}"
 
 
 def _add_ratings(
@@ -186,7 +194,7 @@ def _add_ratings(
             counts = choices[question.id].setdefault(condition, dict.fromkeys(question.choices, 0))
             counts[rating.text] += 1
     for (name, condition, participant, _), answers in parts.items():
-        values[_rating(name)][condition][participant].append(fmean(answers))
+        values[_rating(plan, name)][condition][participant].append(fmean(answers))
     return choices
 
 

@@ -27,8 +27,13 @@ def preamble(report: Report) -> list[str]:
     lines = [f"{report.study} ({kind}): {statuses or 'nobody is invited yet'}."]
     if report.excluded:
         lines.append(f"Left out: {report.excluded} who withdrew or refused consent.")
+    if report.excluded_sessions:
+        lines.append(f"Left out: {counted(report.excluded_sessions, 'task')} excluded in review.")
     if report.unconfirmed:
         lines.append(f"Included: {report.unconfirmed} who have not answered the debrief.")
+    if report.comments:
+        written = counted(report.comments, "free-text answer")
+        lines.append(f"Not shown: {written}. `sessions export --format csv` has them.")
     if not any(measure.comparisons for measure in report.measures):
         lines.append(f"Intervals and tests need {FEWEST} or more participants in each condition.")
     return lines
@@ -153,7 +158,7 @@ def _draw(measures: list[Measure], conditions: list[str], path: Path) -> None:
                 axes.plot(x, summary.mean, "o", color=colour, markersize=8)
             slant = 30 if max(map(len, names)) > 9 else 0
             axes.set_xticks(range(len(names)), names, rotation=slant)
-            axes.set(title=measure.name, xlim=(-0.5, len(names) - 0.5))
+            axes.set(title=measure.name.replace(" (rev", "\n(rev"), xlim=(-0.5, len(names) - 0.5))
             axes.xaxis.grid(visible=False)
             if measure.is_share:
                 axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))

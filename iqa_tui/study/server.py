@@ -157,7 +157,10 @@ class Server:
         if person := roster.holder(self.host.log, self.host.plan, bearer(request)):
             return person
         self._strangers.spend("")
-        raise web.HTTPUnauthorized(text="This link is not valid. Check that you have all of it.")
+        raise web.HTTPUnauthorized(
+            text="This link is not valid. Check that you have all of it. "
+            "A link also stops working once it is replaced, or its data is erased."
+        )
 
     def _check_secret(self, request: web.Request) -> None:
         if not secrets.compare_digest(bearer(request).encode(errors="replace"), self._secret):

@@ -6,7 +6,7 @@ from iqa_tui.session.scenario import Reader
 from iqa_tui.session.seats import Seat
 from iqa_tui.session.wizardry import Round, WizardSeat
 from iqa_tui.text import counted
-from iqa_tui.ui.phrases import number
+from iqa_tui.ui.phrases import act_name, number
 
 
 def commentary(seat: Seat) -> list[str]:
@@ -19,7 +19,10 @@ def commentary(seat: Seat) -> list[str]:
         from iqa_tui.session.opinions import opinions
         from iqa_tui.ui.reasons import agreement
 
-        return agreement(opinions(seat, last), last.decision.act)
+        scripted, own = act_name(last.decision.act), act_name(last.choice.act)
+        verdict = "agrees" if own == scripted else f"would {own}"
+        lines = agreement(opinions(seat, last), last.decision.act)
+        return [f"The scenario's system chose to {scripted}. {last.policy} {verdict}.", *lines]
     return []
 
 

@@ -28,9 +28,9 @@ class LiveApp(StageApp):
         Binding("f3", "noise", "noise", tooltip="Step the chance that a value is misheard"),
         Binding("f4", "why", "why", tooltip="Explain the policy's last act"),
         Binding("f5", "mishear", "mishear", tooltip="Make the next value be misheard"),
-        Binding("f6", "inspect", "hypotheses", tooltip="Open the hypotheses one by one"),
-        Binding("f7", "wrong_domain", "wrong domain", tooltip="Correct the last turn's domain"),
-        Binding("f8", "history", "step back", tooltip="Step back, and branch from any turn"),
+        Binding("f6", "inspect", "inspect", tooltip="Open the hypotheses one by one"),
+        Binding("f7", "wrong_domain", "domain", tooltip="Correct the last turn's domain"),
+        Binding("f8", "history", "back", tooltip="Step back, and branch from any turn"),
         Binding("f9", "others", "others", tooltip="See what other policies would do"),
         QUIT,
     ]

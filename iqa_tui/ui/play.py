@@ -56,7 +56,8 @@ class PlayApp(LiveApp):
         turn = self.seat.current
         self.card.show(turn.task)
         if turn.listed and self.ready:
-            items = turn.items or items_of(self.seat.lab.domains[turn.domain or ""], turn.listed)
+            domain = self.seat.lab.domains[turn.domain or ""]
+            items = turn.items or items_of(domain, turn.listed, turn.task)
             self.choices.offer_items("↑↓ Enter, click, or say which", items)
         elif turn.number == 1 and turn.task is None and self.ready:
             self._examples = self._examples or self.seat.lab.examples(_EXAMPLES)
@@ -70,9 +71,13 @@ class PlayApp(LiveApp):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.input is not self.composer:
             return
-        if event.value.strip() or self.choices.highlighted is None:
+        listed = self.seat.current.listed if self.ready else ()
+        if event.value.strip() or (self.choices.highlighted is None and not listed):
             self._say(event.value)
+        elif self.choices.highlighted is None and len(listed) > 1:
+            self.choices.highlighted = 0
         else:
+            self.choices.highlighted = self.choices.highlighted or 0
             self.choices.action_select()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:

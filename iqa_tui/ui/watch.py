@@ -32,6 +32,8 @@ class WatchApp(LiveApp):
         notes = [note(each, "$accent") for each in commentary(self.seat)]
         if self._clock is None and self.spectator.finished:
             notes.append(note("Space begins the next dialogue."))
+        elif self._clock is None:
+            notes.append(note("Space takes the next turn, and r runs on."))
         return notes
 
     def redraw(self) -> None:

@@ -156,7 +156,9 @@ def test_an_impossible_decision_names_the_policy():
         def decide(self, view):
             return Decision(Act.PRESENT)
 
-    with pytest.raises(api.IqaError, match=r"Empty chose an impossible action\. A list holds"):
+    with pytest.raises(
+        api.IqaError, match=r"Empty chose an impossible action at turn 2\. A list holds"
+    ):
         api.simulate(Empty(), domain="hotels")
 
 

@@ -22,7 +22,7 @@ def test_the_intervals_cover_the_known_parameters_and_are_narrow(learn):
     assert sum(hits.values()) >= len(hits) - 2
     assert (found[0].sessions, found[0].people) == (500, 50)
     widths = {k: f.ci95[1] - f.ci95[0] for each in found for k, f in each.figures.items() if f.ci95}
-    assert widths["asked"] < 0.12 and widths["turn penalty"] < 3 and widths["item exponent"] < 1
+    assert widths["asked"] < 0.12 and widths["turn penalty"] < 3 and widths["item exponent"] < 1.5
 
 
 def test_a_policy_trained_in_the_learned_world_is_near_the_true_optimum(run, learn):

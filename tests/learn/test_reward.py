@@ -63,7 +63,7 @@ def test_a_penalty_is_never_negative(rate, learn):
 
 @pytest.mark.parametrize(
     ("worth", "spread", "advice"),
-    [(0.1, 1, "it needs about"), (-1, 0.1, "a higher rating"), (0, 0, "a higher rating")],
+    [(0.1, 1, "would take about"), (-1, 0.1, "a higher rating"), (0, 0, "a higher rating")],
 )
 def test_ratings_that_do_not_value_success_are_refused(rate, run, worth, spread, advice):
     rng = Random(1)

@@ -172,3 +172,55 @@ def test_a_task_is_judged_by_the_pick(talk):
 def test_the_offer_fits_the_rest_of_the_search(talk):
     *_, taken = talk("a song by Queen", "the song called opera", "yes")
     assert values(taken)["album"] == "A Night at the Opera"
+
+
+@pytest.mark.parametrize(
+    ("text", "domain", "words"),
+    [
+        ("play some nickelback", "music", "nickelback"),
+        ("i want to hear skrillex", "music", "skrillex"),
+        ("an adam sandler movie", "movies", "adam sandler"),
+        ("a jason statham film", "movies", "jason statham"),
+        ("got any knausgaard books", "books", "knausgaard"),
+        ("an uzbek restaurant", "restaurants", "uzbek"),
+    ],
+)
+def test_a_name_that_the_catalogue_lacks_is_said_to_be_missing(talk, text, domain, words):
+    answer = talk(text)[-1]
+    assert (answer["domain"], values(answer)) == (domain, {})
+    assert f"“{words}”" in answer["text"]
+
+
+@pytest.mark.parametrize("text", ["play somthing", "can you recomend a film", "a good book"])
+def test_slips_and_small_talk_are_not_taken_for_names(talk, text):
+    assert "“" not in talk(text)[-1]["text"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "kept", "said"),
+    [
+        (["a cheap restaurant", "no meat please"], {"price": "cheap"}, "nothing on “meat”"),
+        (["a cheap hotel", "with parking"], {"price": "cheap"}, "nothing on “parking”"),
+        (["a comedy film", "from the 80s"], {"genre": "comedy"}, "can't search by that date"),
+        (["a comedy film", "no"], {}, "not comedy"),
+        (["a cheap restaurant", "I'm allergic to seafood"], {"price": "cheap"}, "Not seafood"),
+        (["a cheap restaurant", "I had pizza yesterday"], {"price": "cheap"}, "Not pizza"),
+    ],
+)
+def test_what_cannot_be_used_is_said_and_changes_no_other_slot(talk, lines, kept, said):
+    answer = talk(*lines)[-1]
+    assert values(answer) == kept
+    assert said in answer["text"] and answer["act"] != "suggest"
+
+
+def test_asking_why_confirms_nothing(talk):
+    assert talk(RADIOHEAD, "why do you ask?")[-1]["slots"]["artist"]["status"] == "filled"
+
+
+def test_a_place_in_a_list_is_not_the_song_one(talk):
+    assert "title" not in values(talk(RADIOHEAD, "from ok computer", "the last one")[-1])
+
+
+def test_the_nearest_values_fit_the_rest_of_the_search(talk):
+    answer = talk(RADIOHEAD, "the album Banana", "yes")[-1]
+    assert values(answer).keys() == {"artist", "album"} and answer["hits"] > 0

@@ -57,7 +57,7 @@ def test_the_rewards_of_an_unconfirmed_slot(talk):
         ("/pick", "/pick N"),
         ("/pick two", "whole number"),
         ("/pick 1", "no list"),
-        ("/noise 7", "0..1"),
+        ("/noise 7", "not a probability"),
         ("/policy rl_lownoyse", "Did you mean 'rl_lownoise'"),
         ("/domain musik", "Did you mean 'music'"),
         ("x" * 100_001, "100,000"),
@@ -213,3 +213,19 @@ def test_the_papers_dialogue_7_says_who_agrees(run):
     agree = next(line for line in shown.splitlines() if "agree:" in line)
     assert "hand_sl" in agree  # Twelve hits are within its limit of fourteen, and past seven.
     assert "hand_ss" not in agree
+
+
+def test_the_simulated_user_speaks_no_templates(run):
+    typed = ("\n" * 8 + "/new\n") * 25
+    lines = run("play", "--role", "watch", "--json", "--seed", 3, input=typed).stdout.splitlines()
+    said = [text for line in lines if (text := json.loads(line)["said"])]
+    assert len(said) > 100 and not [text for text in said if set(text) & set("|{}")]
+
+
+def test_why_says_what_is_at_stake_and_what_the_policy_was_trained_for(run):
+    typed = f"{RADIOHEAD}\n/why\n/noise 0\ncreep\n/why\n/policy belief\nthai food\n/why\n"
+    told = run("play", "--plain", "--seed", 2, input=typed).stdout
+    _, first, second, third = told.split("At turn")
+    assert "takes 20 off the reward; confirming while asking costs no extra turn" in first
+    assert "trained with noise 20%" in second and "trained with" not in first
+    assert "itself reckons" in second and "itself reckons" not in third

@@ -237,3 +237,12 @@ def test_snapshot_without_colour(snap_compare, lab, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     steps = (*TO_A_LIST, "down")
     assert snap_compare(open_app(lab), terminal_size=WIDE, run_before=lambda p: play(p, *steps))
+
+
+async def test_enter_alone_takes_the_only_item_and_never_wastes_a_turn_on_a_list(lab):
+    app = open_app(lab)
+    async with app.run_test(size=WIDE) as pilot:
+        await play(pilot, *TO_A_LIST, "enter")
+        assert (app.seat.current.number, app.choices.highlighted) == (4, 0)
+        await play(pilot, "ctrl+n", ["creep by radiohead"], ["show me the list"], "enter")
+        assert app.seat.current.outcome.item.name == "Creep"

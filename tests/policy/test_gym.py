@@ -4,6 +4,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from iqa_tui import api
+from iqa_tui.simulation.gym import AgentPolicy
 
 ENV = "iqa_tui.simulation.gym:IqaDialogue-v0"
 ASK, EXPLICIT, IMPLICIT, PRESENT = range(4)
@@ -47,3 +48,21 @@ def test_a_finished_dialogue_starts_afresh_on_the_next_step():
     assert envs.step([PRESENT] * 3)[2].all()
     observations, rewards, ended, _, _ = envs.step([PRESENT] * 3)
     assert (observations[:, 4].tolist(), rewards.any(), ended.any()) == ([2, 2, 2], False, False)
+
+
+def test_a_finished_dialogue_is_not_paid_twice():
+    env = gymnasium.make(ENV)
+    env.reset(seed=0)
+    env.step(PRESENT)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(PRESENT)
+
+
+def test_an_agent_is_evaluated_like_any_policy():
+    def choose(observation, mask):
+        _, _, _, hits, turn, _ = observation
+        wishes = [PRESENT] if hits <= 7 or turn >= 6 else [IMPLICIT, ASK, EXPLICIT, PRESENT]
+        return next(action for action in wishes if mask[action])
+
+    ours, theirs = api.evaluate(["hand_ss", AgentPolicy(choose)], dialogues=10)
+    assert theirs.exact_reward == ours.exact_reward

@@ -131,3 +131,47 @@ def test_the_apis_own_example_holds():
 def test_the_api_refuses_a_term_that_conditions_lack():
     with pytest.raises(api.IqaError, match="Did you mean 'noise'"):
         api.condition(nois=0.3)
+
+
+@pytest.mark.parametrize("draw", ["random.random()", "numpy.random.random()"])
+def test_a_rarely_random_policy_has_no_exact_reward_and_follows_the_seed(run, plugin, draw):
+    name = plugin(f"""
+        import random, numpy
+        class Mine:
+            def act(self, state):
+                print("thinking")
+                return "ask" if state.empty and {draw} > 0.002 else "present"
+    """)
+    first, again = evaluated(run, name), evaluated(run, name)
+    assert first == again and first[0]["exact_reward"] is None
+
+
+def test_a_wrong_settles_at_is_refused(run, plugin):
+    name = plugin(LIKE_HAND_SS + "        settles_at = 2\n")
+    assert "still change with the turn" in run("policy", "eval", name, fails=True).stderr
+
+
+def test_a_policy_is_asked_only_about_real_turns(run, plugin):
+    name = plugin("""
+        class Mine:
+            def act(self, state):
+                print("asked at", state.turn)
+                return "present"
+    """)
+    result = run("play", "--policy", name, "--plain", "--noise", 0, input="abba\n/why\n")
+    assert result.output.count("asked at") == 1
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: api.simulate("hand_ss", dialogues=1e4),
+        lambda: api.simulate("hand_ss", seed=None),
+        lambda: api.condition(noise="0.3"),
+        lambda: api.load("mine.py"),
+        lambda: api.load("mine.Cautious"),
+    ],
+)
+def test_the_api_refuses_the_wrong_kind_of_thing(call):
+    with pytest.raises(api.IqaError, match=r"number|mine(\.py)?:"):
+        call()

@@ -161,7 +161,7 @@ def test_csv_tables_match_the_codebook_and_the_log(log, take_part, exported):
     wanted |= {"hits": str(session.turns[1].hits), "copied_card": "1", "waited_seconds": "0.5"}
     assert turn.items() >= (wanted | {"system_text": session.turns[1].text}).items()
     (dialogue,) = table(out, "dialogues")
-    wanted = {"study_condition": "quiet", "turns": "5", "outcome": "picked", "notes": "smooth"}
+    wanted = {"study_condition": "quiet", "turns": "4", "outcome": "picked", "notes": "smooth"}
     wanted |= {"items": str(last.items_shown), "reward": str(last.reward.total), "success": ""}
     assert dialogue.items() >= wanted.items()
     assert [(p["participant"], p["dialogues"]) for p in table(out, "participants")] == [

@@ -186,7 +186,10 @@ async def test_erasing_leaves_no_byte_in_the_store_or_its_journal(serve, run, ho
         return b"".join(file.read_bytes() for file in home.glob("sessions.db*"))
 
     assert all(f"zq{place}secret".encode() in stored() for place in range(6))
-    result = run("study", "erase", "lunch", people[1].name, people[2].name, "--withdrawn")
+    assert "(withdrawn)" in run("sessions", "list", "--participant", people[0].name).stdout
+    declined = run("study", "erase", "lunch", people[3].name, input="n\n", fails=True)
+    assert f"Erase {people[3].name} (active)" in declined.stderr
+    result = run("study", "erase", "lunch", people[1].name, people[2].name, "--withdrawn", "--yes")
     assert "Erased 3 participants and 6 sessions" in result.stderr
     for place, person in enumerate(people):
         for trace in (f"zq{place}secret", person.name):

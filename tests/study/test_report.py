@@ -1,5 +1,6 @@
 """The report, and the statistics under it."""
 
+import csv
 import json
 from statistics import fmean
 
@@ -61,6 +62,20 @@ async def test_the_report_counts_what_happened(serve, run, tmp_path):
     assert list(measures["wizard response (s)"]["conditions"]) == ["person"]
     assert (report["excluded"], report["unconfirmed"], report["wizards"]["ann"][0]) == (1, 1, 4)
     assert sorted(arm["dropped"] for arm in report["attendance"].values()) == [0, 1]
+
+    assert "rating: bad (reversed)" in measures
+
+    run("sessions", "export", "--format", "csv", "--out", tmp_path / "tables")
+    dialogues, ratings = (
+        list(csv.DictReader((tmp_path / "tables" / f"{name}.csv").read_text("utf-8").splitlines()))
+        for name in ("dialogues", "ratings")
+    )
+    wizarded = [row for row in dialogues if row["study_condition"] == "person" and row["success"]]
+    assert {row["system"] for row in wizarded} == {"wizard"}
+    for column in ("turns", "items", "reward"):
+        assert fmean(float(row[column]) for row in wizarded) == means(column)[0]
+    asked = {(row["item"], row["measure"], row["reversed"], row["question"]) for row in ratings}
+    assert asked == {("good", "liking", "0", "Well?"), ("bad", "liking", "1", "Well?")}
 
     assert "| success | 75% [" in (out / "report.md").read_text(encoding="utf-8")
     assert {file.name for file in out.glob("*.png")} == {

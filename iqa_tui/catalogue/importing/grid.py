@@ -35,6 +35,7 @@ _INVISIBLE = re.compile("[\x00\u200b\ufeff]|\x1b\\[[\\d;]*m")
 _FOOTER = re.compile(
     r"(?:grand |sub ?)?totals?:?(?: [-\d$£€.,%]+)*|(?:source|notes?): .*|```", re.IGNORECASE
 )
+_FOOTNOTE = re.compile(r"(?:[*†‡]+ ?|(?:n\.?b\.?|key:|(?:last )?updated):? )\S+ \S", re.IGNORECASE)
 _NOTE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|text|string|units?:?", re.IGNORECASE)
 _WRITTEN_LIST = re.compile(r"""\[(?:['"{].*['"}])?\]""")
 
@@ -74,6 +75,8 @@ def as_text(cell: object) -> str:
             return as_text(cell.get("name") or cell.get("title") or list(cell.values()))
         case datetime() if cell.time() == time():
             return cell.date().isoformat()
+        case time() if not cell.second:
+            return cell.isoformat("minutes")
     return str(cell)
 
 
@@ -134,11 +137,11 @@ def gather(grid: Grid) -> Table:
     used = np.zeros(size, bool)
     for column in columns:
         used |= column.of_row != 0
+    for last in np.flatnonzero(used)[:-_HEADER_SEARCH:-1]:
+        if not _is_footer([column.distinct[column.of_row[last]] for column in columns]):
+            break
+        used[last] = False
     if used.any():
-        last = np.flatnonzero(used)[-1]
-        cells = [column.distinct[column.of_row[last]] for column in columns]
-        # A spreadsheet's closing line of sums, or note, leaves some columns empty.
-        used[last] = all(cells) or not _FOOTER.fullmatch(" ".join(filter(None, cells)))
         first = int(used.argmax())
         used[first] &= not _is_units(columns, first)
     if not used.any():
@@ -147,6 +150,15 @@ def gather(grid: Grid) -> Table:
     named = {name: with_dates(name, columns[place].keeping(used)) for place, name in names.items()}
     lists = frozenset(name for place, name in names.items() if gathered[place].has_lists)
     return Table(_full_name(named) | named, lists)
+
+
+def _is_footer(cells: Sequence[str]) -> bool:
+    """A spreadsheet's closing line of sums, or a note, leaves some columns empty."""
+    filled = list(filter(None, cells))
+    if len(filled) == len(cells):
+        return False
+    lone = len(filled) == 1 and len(cells) > 2
+    return bool(_FOOTER.fullmatch(" ".join(filled)) or (lone and _FOOTNOTE.match(filled[0])))
 
 
 def _is_units(columns: Sequence[Cells], row: int) -> bool:

@@ -9,12 +9,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from iqa_tui.dialogue.objective import DEFAULT_CONDITION, Condition
+from iqa_tui.dialogue.turn import spent
 from iqa_tui.errors import IqaError
 from iqa_tui.learning.from_logs.clustered import Regression, numbered
 from iqa_tui.learning.from_logs.findings import Finding, Findings, Sample, TooLittleDataError
 from iqa_tui.learning.from_logs.paradise import EXPONENTS, ITEMS, STRAIGHT, SUCCESS, TURNS, Rated
 from iqa_tui.learning.statistics import Interval
-from iqa_tui.session.replying import FREE_ACTS
 from iqa_tui.store.filters import Filter
 from iqa_tui.store.log import Log
 from iqa_tui.store.studies import ratings
@@ -102,9 +102,7 @@ def _gather(
         if session.id in given and (end := standing[-1].outcome) and end.success is not None:
             sample.keep(session)
             # The whole task was rated, and starting over resets an outcome's own counts.
-            taken = sum(turn.decision.act not in FREE_ACTS for turn in standing)
-            shown = sum(len(turn.items) for turn in standing)
-            rows.append((fmean(given[session.id]), taken, shown, end.success))
+            rows.append((fmean(given[session.id]), *spent(standing), end.success))
             groups.append(session.group)
     sample.require(
         "Ratings come from the questions that a study asks after each task.",
@@ -143,7 +141,10 @@ def _require_worth(model: Regression, people: int) -> None:
     if (guess := high / 2) > 1e-9:
         # Twice as many as would shrink the margin to the effect give four chances in five.
         needed = ceil(2 * people * ((high - worth.mean) / guess) ** 2)
-        advice = f"It has {people} participants. To show {guess:.2f}, it needs about {needed:,}."
+        advice = (
+            f"If it were worth {guess:.2f}, showing so would take about {needed:,} participants, "
+            f"not {people}. --success POINTS assumes a worth."
+        )
     raise TooLittleDataError(
         f"The ratings do not show that success is worth anything ({low:.2f} to {high:.2f} points), "
         f"so turns and items cannot be priced against it.\n{advice}"

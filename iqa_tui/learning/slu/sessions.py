@@ -233,7 +233,7 @@ class SessionWriter:
         unlisted = self._phrasings[name].unlisted.get(slot)
         if unlisted and rng.random() < unlisted_rate:
             named = len(domain.catalogue.values(slot)) > _MANY_VALUES
-            if named and rng.random() < 0.4:
+            if rng.random() < (0.6 if named else 0.2):
                 return self._coined(unlisted), None
             return rng.choice(unlisted), None
         value = rng.choice(values)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Input, OptionList
+from textual.widgets import Input, OptionList, Static
 
 from iqa_tui.catalogue.domain import Domain
 from iqa_tui.dialogue.turn import Item, Turn
@@ -17,6 +17,10 @@ from iqa_tui.ui.theme import MUTED, line
 
 
 class RowPicker(Finder[tuple[int, ...]]):
+    DEFAULT_CSS = """
+    RowPicker OptionList, RowPicker OptionList:focus { max-height: 50vh; }
+    RowPicker #cells { height: auto; max-height: 7; border-top: solid $foreground 22%; }
+    """
     BINDINGS = [
         Binding("tab", "mark", show=False, priority=True),
         Binding("ctrl+a", "mark_all", show=False, priority=True),
@@ -27,12 +31,14 @@ class RowPicker(Finder[tuple[int, ...]]):
         self.domain, self.turn, self.cap = domain, turn, cap or MAX_LIST
         self.items: tuple[Item, ...] = ()
         self.marked: list[int] = []
+        self.cells = Static(id="cells")
 
     def contents(self) -> Iterable[Widget]:
-        return (self.list, Field("Search the whole catalogue; empty shows the hits"))
+        return (self.list, self.cells, Field("Search the whole catalogue; empty shows the hits"))
 
     def narrow(self, typed: str) -> None:
         self.items, _ = look_up(self.domain, self.turn, typed, MAX_LIST)
+        self.cells.update()
         self._draw(0)
 
     def action_mark(self) -> None:
@@ -48,6 +54,12 @@ class RowPicker(Finder[tuple[int, ...]]):
         rows = dict.fromkeys([*self.marked, *(item.row for item in self.items)])
         self.marked = list(rows)[: self.cap]
         self._draw(self.list.highlighted or 0)
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        """Every cell of the row, so that the wizard can answer questions about it."""
+        for item in self.items[event.option_index :][:1]:
+            cells = [line((f"{k} ", MUTED), v[:200]) for k, v in item.cells.items() if v]
+            self.cells.update(line("  ").join(cells))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()

@@ -18,8 +18,9 @@ class Why(Page[None]):
     def __init__(self, turn: Turn) -> None:
         self.turn = turn
         working = [line(("Solving the problem under other settings…", MUTED))]
-        text = self._describe(explanation(turn, flips=False), working)
-        super().__init__("Why", text, "↑↓ scroll")
+        found = explanation(turn, flips=False)
+        self._grounds = [line(each) for each in reasons.grounds(turn)]
+        super().__init__(f"Why, at turn {turn.number}", self._describe(found, working), "↑↓ scroll")
 
     def on_mount(self) -> None:
         self.run_worker(self._find_flips, thread=True)
@@ -30,7 +31,9 @@ class Why(Page[None]):
         self.call_later(self.text.update, text)
 
     def _describe(self, found: Explanation, flips: list[Content]) -> Content:
-        lines = [line(reasons.situation(self.turn)), line((CAVEAT, f"italic {MUTED}"))]
+        lines = [line((reasons.situation(self.turn), "bold")), *self._grounds]
+        lines += [line(), line(("What would flip it", "bold $primary")), *flips]
+        lines += [line(), line((CAVEAT, f"italic {MUTED}"))]
         for option in found.options:
             taken = option.act is self.turn.choice.act
             style = "bold $primary" if taken else "bold"
@@ -39,7 +42,7 @@ class Why(Page[None]):
                 line(
                     fit((f"{'▸' if taken else ' '} {act_name(option.act)}", style), 16),
                     (f"{number(option.value):>7}", style),
-                    (f"  {reasons.verdict(option, found.best)}", MUTED),
+                    (f"  {reasons.verdict(self.turn, option, found.best)}", MUTED),
                 ),
             ]
             lines += [
@@ -51,4 +54,4 @@ class Why(Page[None]):
                 )
                 for each in option.outcomes
             ]
-        return stack([*lines, line(), line(("What would flip it", "bold $primary")), *flips])
+        return stack(lines)

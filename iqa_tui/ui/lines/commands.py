@@ -90,6 +90,9 @@ def _as_user(seat: Seat, name: str, argument: str, completed: bool) -> Turn:
 
 def _chance(text: str) -> float:
     try:
-        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
-    except ValueError as error:
-        raise IqaError(f"{text[:40]!r} is not a probability such as 0.2 or 20%.") from error
+        chance = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        chance = -1
+    if not 0 <= chance <= 1:
+        raise IqaError(f"{text[:40]!r} is not a probability such as 0.2 or 20%.")
+    return chance

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import redirect_stdout
 from typing import Any
 
 from msgspec import to_builtins
@@ -22,7 +23,8 @@ def play_json(seat: Seat) -> None:
     _emit(line)
     for typed in sys.stdin:
         try:
-            line = describe(seat, execute(seat, typed.rstrip("\r\n")))
+            with redirect_stdout(sys.stderr):  # Someone's own policy may print.
+                line = describe(seat, execute(seat, typed.rstrip("\r\n")))
         except IqaError as error:
             _emit(line | {"error": str(error)})
             if isinstance(error, StoreError):

@@ -60,4 +60,6 @@ class PolicyPanel(Panel):
             return rows + self.remark(label + decision.reason, width)
         runner_up = sorted(values.values())[-2:][0]
         verdict = "near tie" if len(close) > 1 else f"ahead by {number(best - runner_up)}"
+        if len(values) == 1:
+            verdict = "the only act that applies"
         return rows + self.remark(f"{decision_name(decision)}: {verdict}", width)

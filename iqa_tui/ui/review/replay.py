@@ -11,6 +11,7 @@ from iqa_tui.dialogue.acts import Decision
 from iqa_tui.dialogue.turn import Turn
 from iqa_tui.policy.registry import describe, policy_names
 from iqa_tui.session.seats import Seat
+from iqa_tui.store.listing import is_withdrawn
 from iqa_tui.store.log import Log, StoredSession
 from iqa_tui.store.summaries import speaker
 from iqa_tui.ui.board import Board
@@ -54,6 +55,7 @@ class Replay(ReviewScreen):
     def __init__(self, log: Log, stored: StoredSession) -> None:
         super().__init__(log)
         self.stored = stored
+        self.withdrawn = is_withdrawn(log, stored.id)
         self.place = min(1, len(stored.turns) - 1)
         self.card, self.transcript = TaskCard(), Recollection()
         self.board = Board(len(stored.setup.domains))
@@ -88,7 +90,9 @@ class Replay(ReviewScreen):
         self.transcript.recall(stored, stored.leading_to(turn), *tail)
         self.card.show(turn.task, "Task")
         self.board.show(turn)
-        left: list[Piece] = [(speaker(turn), "bold"), f"noise {turn.condition.noise:.0%}"]
+        who = speaker(turn) or "fixed line"
+        left: list[Piece] = [(who, "bold"), f"noise {turn.condition.noise:.0%}"]
+        left += [("withdrawn: do not use", "bold $error")] * self.withdrawn
         left += [(turn.topic or "", "$accent")] * bool(turn.topic)
         left += [("excluded", "$error")] * review.excluded
         left += [(f"#{tag}", "$warning") for tag in review.tags]

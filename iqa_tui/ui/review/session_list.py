@@ -36,6 +36,7 @@ def _row(summary: Summary, width: int) -> Content:
     outcome, roomy = summary.outcome or UNFINISHED, width >= _ROOMY
     sign, style = _LOOKS.get(outcome, _BAD)
     marks = [("⊘ ", "bold $error")] * summary.excluded + [("↳ ", MUTED)] * bool(summary.origin)
+    marks += [("WITHDRAWN ", "bold $error")] * summary.withdrawn
     marks += [("✎ ", "$warning")] * bool(summary.notes)
     marks += [(f"#{tag} ", "$warning") for tag in summary.tags]
     return _columns(
