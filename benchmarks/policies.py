@@ -51,7 +51,7 @@ def measure(data: Path | None, scale: int = 1) -> Iterator[Figure]:
         seconds = _cpu(exactly, _Own(), condition)
         yield Figure(f"evaluate one's own policy exactly, {slots} slots (CPU)", seconds, "s")
         state = api.Counts(slots - 2, 1, 1, hits=12, turn=3)
-        seconds = _cpu(explain, api.load("rl_lownoise"), state, condition)
+        seconds = _cpu(explain, state, condition)
         yield Figure(f"explain an act with its flips, {slots} slots (CPU)", seconds, "s")
 
     regrets = [result.regret or 0.0 for result in api.evaluate("rl_matched", "all", dialogues=2)]

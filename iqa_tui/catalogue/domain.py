@@ -105,7 +105,7 @@ def load_domain(folder: Path) -> Domain:
         with (folder / settings.table).open(encoding="utf-8", newline="") as file:
             columns = {name: cells for name, *cells in zip(*csv.reader(file), strict=True)}
         catalogue, lexicon, notice = Catalogue.build(columns, settings.slots), None, None
-    matcher = Matcher(catalogue, settings, lexicon, by_theme=is_added(folder))
+    matcher = Matcher(catalogue, settings, lexicon)
     return Domain(folder.name, folder, settings, catalogue, matcher, notice)
 
 

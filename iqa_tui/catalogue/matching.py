@@ -80,14 +80,8 @@ class Matcher:
     """Matches text against one catalogue. Safe to share between threads."""
 
     def __init__(
-        self,
-        catalogue: Catalogue,
-        settings: Settings,
-        values: Lexicon | None = None,
-        by_theme: bool = False,
+        self, catalogue: Catalogue, settings: Settings, values: Lexicon | None = None
     ) -> None:
-        """`by_theme` is for a table that nobody wrote synonyms for: see `_themes`."""
-        self._by_theme = by_theme
         self._made_from = catalogue, settings
         self._slots = Slots(catalogue, settings)
         self._values = values or index_values(self._slots)
@@ -97,9 +91,9 @@ class Matcher:
         self._corrections = lru_cache(maxsize=4096)(self._correct)
         self._mentions = lru_cache(maxsize=64)(self._find)
 
-    def __reduce__(self) -> tuple[type["Matcher"], tuple[Catalogue, Settings, Lexicon, bool]]:
+    def __reduce__(self) -> tuple[type["Matcher"], tuple[Catalogue, Settings, Lexicon]]:
         """Worker processes get the indexes without the caches."""
-        return Matcher, (*self._made_from, self._values, self._by_theme)
+        return Matcher, (*self._made_from, self._values)
 
     def find(self, text: str) -> list[Mention]:
         """Every candidate, overlaps included, best first; of equals, the more frequent value."""
@@ -162,8 +156,9 @@ class Matcher:
     @cached_property
     def _themes(self) -> dict[str, str]:
         """Words that many items' names share say what an item is, as in "Yoga Basics"."""
-        name = self._made_from[1].name_slot
-        if not self._by_theme or name not in self._slots.names or self.names_people(name):
+        settings = self._made_from[1]
+        name = settings.name_slot
+        if not settings.themes or name not in self._slots.names or self.names_people(name):
             return {}
         values = self._slots.columns[self._slots.names.index(name)].values
         if len(values) > MAX_VALUES_FOR_PARTS:

@@ -41,6 +41,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name_slot: str
     """The column that names a row. It is a slot too, unless the user left it out."""
     show: tuple[str, ...] = ()
+    themes: bool = False
+    """Whether a word that many items' names share, such as "yoga", asks for those items."""
     keywords: tuple[_Text, ...] = ()
     verbs: tuple[_Text, ...] = ()
     """Words that an item's name may follow, even an everyday one: "play yesterday"."""

@@ -56,7 +56,8 @@ class Voice:
         if move.act is UserAct.SILENCE:
             return ""
         if not move.values:
-            return _fill(rng.choice(self._replies[move.act][:_PLAINEST]), {}, rng)
+            plain: list[str] = [each for each in self._replies[move.act] if "(" not in each]
+            return rng.choice(plain[:_PLAINEST])
         parts = [
             self._answer(value, rng) if value.slot == asked else self._labelled(value, rng)
             for value in move.values

@@ -64,7 +64,7 @@ class Board(Widget):
         self.turn = turn
         for panel in self.panels:
             panel.turn = turn
-            panel.refresh()
+            panel.refresh(panel.size.region)  # Without its border, which is slow to draw.
         self._arrange()
 
     def hide_advice(self, hidden: bool) -> None:

@@ -45,6 +45,9 @@ class LiveApp(StageApp):
         self.redraw()
         self.call_after_refresh(self.run_worker, self._load, thread=True)
 
+    def on_unmount(self) -> None:
+        gc.enable()
+
     def _load(self) -> None:
         try:
             self.seat.warm_up()
@@ -63,6 +66,8 @@ class LiveApp(StageApp):
 
     def do(self, change: Callable[[], object]) -> None:
         """Change the session and show the result. What comes before the models waits for them."""
+        gc.disable()  # A collection can wait until the change is on the screen.
+        self.call_after_refresh(gc.enable)
         if self.ready:
             with self.guarded():
                 change()

@@ -33,7 +33,6 @@ class Transcript(ScrollView, can_focus=False):
     DEFAULT_CSS = """
     Transcript {
         height: 1fr;
-        padding: 0 0 0 1;
         overflow: hidden scroll;
         scrollbar-size-vertical: 1;
         scrollbar-background: $background;
@@ -114,7 +113,7 @@ class Transcript(ScrollView, can_focus=False):
         if remarks and self._lines:
             self._lines.append(Content())
         for speaker, text in remarks:
-            for row, words in enumerate(text.wrap(max(self._width - _GUTTER, 8))):
+            for row, words in enumerate(text.wrap(max(self._width - 1 - _GUTTER, 8))):
                 self._lines.append(line(fit("" if row else speaker, _GUTTER), words))
 
     def _follow(self) -> None:
@@ -125,8 +124,10 @@ class Transcript(ScrollView, can_focus=False):
         self._follow()
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        """Textual would rebuild every line on a scroll. These keep what was drawn of them."""
         self._fit()  # The news of a new width comes a frame after the first paint at it.
-        return super().render_lines(crop)
+        top = self.scroll_offset.y
+        return [self._strip(top + y).crop(*crop.column_span) for y in crop.line_range]
 
     def _fit(self) -> None:
         if (width := self.scrollable_content_region.width) != self._width:
@@ -137,15 +138,16 @@ class Transcript(ScrollView, can_focus=False):
         super().notify_style_update()
         self._strips = {}
 
-    def render_line(self, y: int) -> Strip:
-        row = self.scroll_offset.y + y
-        if row >= len(self._lines) or not self._lines[row] or not self._width:
-            return Strip.blank(self.size.width, self.rich_style)
+    def _strip(self, row: int) -> Strip:
         if row not in self._strips:
-            self._strips[row] = Visual.to_strips(
-                self, self._lines[row], self._width, 1, self.visual_style,
-                apply_selection=False, pad=True,
-            )[0]  # fmt: skip
+            words = self._lines[row] if row < len(self._lines) else ""
+            width, style = self.size.width, self.visual_style
+            strip = Visual.to_strips(
+                self, line(" ", words), width, 1, style, apply_selection=False, pad=True
+            )[0]
+            for each in self.get_line_filters():
+                strip = strip.apply_filter(each, self.background_colors[1])
+            self._strips[row] = strip
         return self._strips[row]
 
 

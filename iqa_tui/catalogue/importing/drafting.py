@@ -59,6 +59,7 @@ def draft_settings(
         sense=f"the {item} in {name}",
         name_slot=proposal.name_column,
         show=tuple(others[:_SHOWN]),
+        themes=True,
         keywords=tuple(dict.fromkeys([*keywords, " ".join(re.split("[-_]+", name)).strip()])),
         examples=_examples(proposal, slots, items),
         slots=slots,

@@ -18,6 +18,8 @@ def settings_text(settings: Settings) -> str:
         *_entries(settings, "item items topic sense"),
         "# The column that names a row, and the columns listed beside it.",
         *_entries(settings, "name_slot show"),
+        '# Whether a word that many names share, such as "yoga", finds those rows.',
+        *_entries(settings, "themes"),
         "# Words that ask for this domain, and requests to show on the empty screen.",
         *_entries(settings, "keywords examples"),
         f'# More ways to ask, such as "(got|have you) any {{{next(iter(settings.slots))}}}".',

@@ -50,7 +50,7 @@ class Why(Page[None]):
                     f"  {each.chance:4.0%} ",
                     bar(each.chance, 9, "$secondary"),
                     f"{number(each.value):>7}",
-                    (f"  {reasons.prospect(each)}", MUTED),
+                    (f"  {reasons.prospect(each).removeprefix('the user ')}", MUTED),
                 )
                 for each in option.outcomes
             ]
