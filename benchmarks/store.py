@@ -4,6 +4,7 @@ The sessions are copies of 300 simulated dialogues, stored as if people had held
 """
 
 import asyncio
+import os
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from msgspec.structs import replace
 
@@ -65,14 +67,23 @@ def measure(data: Path | None, scale: int = 1) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch, closing(Log(Path(scratch, "study.db"))) as log:
         yield from study_exports(log)
     log = Log()
-    start = partial(_command, "play", "--json")
-    empty_start = _best(start)
     fill(log, SESSIONS * scale)
     yield Figure(f"size of a log of {SESSIONS * scale:,} sessions", _megabytes(log), "MB")
     yield from queries(log)
-    yield Figure("start of play, against an empty log", _best(start) / empty_start, "×", 1.1)
+    yield Figure("start of play, against an empty log", _start_against_empty(), "×", 1.1)
     yield from exports(log)
     yield Figure("redacting a word, file rebuilt", _timed(lambda: redact(log, "hospital")), "s")
+
+
+def _start_against_empty() -> float:
+    """Runs alternate, so that the machine's mood is the same for both."""
+    with tempfile.TemporaryDirectory() as empty:
+        homes = (os.environ["IQA_TUI_HOME"], empty)
+        runs = [
+            [_timed(partial(_command, "play", "--json", home=h)) for h in homes] for _ in range(21)
+        ]
+    full, bare = map(median, zip(*runs, strict=True))
+    return full / bare
 
 
 def queries(log: Log) -> Iterator[Figure]:
@@ -140,9 +151,10 @@ def _megabytes(log: Log) -> float:
     return log.path.stat().st_size / 1e6
 
 
-def _command(*arguments: str) -> None:
+def _command(*arguments: str, home: str | None = None) -> None:
     command = [sys.executable, "-m", "iqa_tui", *arguments]
-    subprocess.run(command, check=True, capture_output=True, stdin=subprocess.DEVNULL)
+    environment = os.environ | ({"IQA_TUI_HOME": home} if home else {})
+    subprocess.run(command, check=True, capture_output=True, input=b"", env=environment)
 
 
 def _peak(*arguments: str) -> float:

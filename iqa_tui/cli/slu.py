@@ -88,7 +88,7 @@ def train(
             model = training.train(dialogues, catalogues, seed=seed, report=report)
         else:
             model = bundled.train_bundled(seed=seed, report=report)
-        save_model(model, folder)
+        save_model(model, folder, compact=not corpora)
     note(f"Saved a model of {counted(len(model.first_pass.domains), 'domain')} in {out}.")
     if model.ranker is None and len(model.first_pass.domains) > 1:
         note("The corpus is too small to train a ranker, so the first pass alone will choose.")

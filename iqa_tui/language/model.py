@@ -101,14 +101,16 @@ class _Document(Struct):
     model: dict[str, Any]
 
 
-def save_model(model: Model, folder: Path) -> None:
-    """Write into an existing folder. Use `files.writing` to get a safe one."""
+def save_model(model: Model, folder: Path, *, compact: bool = False) -> None:
+    """Write into an existing folder. Use `files.writing` to get a safe one.
+
+    `compact` halves the file by half precision, which moves a margin by about a thousandth.
+    """
     arrays: dict[str, Any] = {}
 
     def set_aside(array: np.ndarray) -> str:
-        # Half precision halves the file, and moves a margin by about a thousandth.
         name = f"array{len(arrays)}"
-        arrays[name] = array.astype(np.float16) if array.dtype == np.float32 else array
+        arrays[name] = array.astype(np.float16) if compact and array.dtype == np.float32 else array
         return name
 
     parts = msgspec.to_builtins(model, enc_hook=set_aside)

@@ -15,6 +15,7 @@ from iqa_tui.language.words import tokens, turn_features
 from iqa_tui.learning.slu import crf, svm
 from iqa_tui.learning.slu.gazetteer import build_gazetteers
 from iqa_tui.learning.slu.ranker import Lists, fit_booster, fit_ranker
+from iqa_tui.learning.slu.training import fit
 
 UNSEEN = ["a train from Dent to Great Zennor now", "Holt Holt", "rain " * 40 + "in Eyam", "?"]
 
@@ -73,3 +74,8 @@ def test_context_has_no_effect_on_a_first_turn(model):
     later = understander.first_pass("Dent", Context(("ask",), "weather")).frames
     assert all(frame.score == frame.plain for frame in first)
     assert later[0].domain == "weather" and later[0].score > later[0].plain
+
+
+def test_copies_of_a_dialogue_are_held_out_together(corpora):
+    folds = [set(fold) for fold in fit(read_corpus(corpora[0])[:40] * 3, {}).folds]
+    assert all(folds) and sum(map(len, folds)) == len(set().union(*folds))

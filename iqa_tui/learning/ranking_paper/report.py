@@ -10,6 +10,8 @@ from iqa_tui.text import counted, listed, markdown_table
 
 _HEADINGS = ("Top SLU", "Top HR", "Gain", "Loss", "Net gain", "Relative gain")
 
+_HOW_MANY = ("neither", "one", "both")
+
 
 def write_report(
     outcome: Outcome,
@@ -126,5 +128,5 @@ def _updates(steps: Sequence[Step]) -> str:
     return (
         f"{markdown_table(['Ranker', 'Order', 'Mean error', 'Standard deviation'], rows)}\n\n"
         "In the paper HR-m is lower and steadier in both orders. "
-        f"Here it is lower in {lower} of the two, and steadier in {steadier}."
+        f"Here it is lower in {_HOW_MANY[lower]}, and steadier in {_HOW_MANY[steadier]}."
     )

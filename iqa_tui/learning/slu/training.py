@@ -125,13 +125,17 @@ def fit(
     _check_catalogues(dialogues, catalogues)
     if general is None and catalogues:
         general = load_model().general
+    wordings = [tuple(turn.text for turn in dialogue.turns) for dialogue in dialogues]
     if folds is None:
         folds = [at % FOLDS for at in range(len(dialogues))]
         random.Random(seed).shuffle(folds)
+        # Copies of a dialogue share a fold, or the ranker would meet a first pass that never errs.
+        first: dict[tuple[str, ...], int] = {}
+        folds = [first.setdefault(*each) for each in zip(wordings, folds, strict=True)]
     report("reading the corpus", 0.0)
     material = lay_out(dialogues, folds, catalogues, general)
     table = material.table
-    crossed = len(dialogues) >= _FEWEST_DIALOGUES and len(table.domains) > 1
+    crossed = len(set(wordings)) >= _FEWEST_DIALOGUES and len(table.domains) > 1
     left_out = [None, *range(FOLDS if crossed else 0)]
     plans = [_classifier_jobs(material, fold) for fold in left_out]
     gazetteers = []
