@@ -130,8 +130,8 @@ def fit(
         folds = [at % FOLDS for at in range(len(dialogues))]
         random.Random(seed).shuffle(folds)
         # Copies of a dialogue share a fold, or the ranker would meet a first pass that never errs.
-        first: dict[tuple[str, ...], int] = {}
-        folds = [first.setdefault(*each) for each in zip(wordings, folds, strict=True)]
+        dealt: dict[tuple[str, ...], int] = {}
+        folds = [dealt.setdefault(*each) for each in zip(wordings, folds, strict=True)]
     report("reading the corpus", 0.0)
     material = lay_out(dialogues, folds, catalogues, general)
     table = material.table
