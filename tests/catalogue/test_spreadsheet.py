@@ -40,6 +40,14 @@ def test_footnotes_are_no_rows_and_other_forms_of_a_value_are_that_value(classes
     assert list(catalogue.values("Start time")) == ["10:00", "18:30", "19:00"]
 
 
+def test_a_stray_spelling_does_not_change_the_order_of_slots(tmp_path, add):
+    rows = "title,level,day\nYoga,low,Mon\nJudo,high,Tue\nTango,{},Wed\nGo,low,Mon\nPolo,high,Tue"
+    for name, spelling in (("clean", "low"), ("stray", "Low.")):
+        (tmp_path / f"{name}.csv").write_text(rows.format(spelling), encoding="utf-8")
+    clean, stray = (add(tmp_path / f"{name}.csv", name=name) for name in ("clean", "stray"))
+    assert clean.slots == stray.slots
+
+
 def test_requests_find_the_rows(classes, run):
     requests = {
         "I want a yoga course": 3,

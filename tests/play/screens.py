@@ -34,15 +34,21 @@ async def loaded(pilot):
 
 
 async def play(pilot, *steps):
-    """Press each key. A step in a list is pasted into the input and entered."""
+    """`press`, once the models have loaded."""
     await loaded(pilot)
+    await press(pilot, *steps)
+
+
+async def press(pilot, *steps):
+    """Press each key, and return the screen. A step in a list is typed whole and entered."""
     for step in steps:
         if isinstance(step, list):
             pilot.app.focused.insert_text_at_cursor(step[0])
             await pilot.pause()
         await pilot.press("enter" if isinstance(step, list) else step)
-    await pilot.app.workers.wait_for_complete()
+        await pilot.app.workers.wait_for_complete()
     await pilot.pause()
+    return on_screen(pilot.app)
 
 
 def on_screen(app):

@@ -12,24 +12,12 @@ from iqa_tui.store.annotations import Note
 from iqa_tui.store.filters import Filter
 from iqa_tui.ui.play import PlayApp
 from iqa_tui.ui.review.app import ReviewApp
-from tests.play.screens import on_screen
+from tests.play.screens import press
 
 
 @pytest.fixture
 def browse(log):
     return lambda size=(80, 24): ReviewApp(log, Filter()).run_test(size=size)
-
-
-async def press(pilot, *steps):
-    """Press each key, and return the screen. A step in a list is typed whole and entered."""
-    for step in steps:
-        if isinstance(step, list):
-            pilot.app.focused.insert_text_at_cursor(step[0])
-            await pilot.pause()
-        await pilot.press("enter" if isinstance(step, list) else step)
-        await pilot.app.workers.wait_for_complete()
-    await pilot.pause()
-    return on_screen(pilot.app)
 
 
 def told(pilot):

@@ -12,6 +12,7 @@ from iqa_tui.catalogue.column import split_cell
 from iqa_tui.catalogue.importing.grid import LIST_SEPARATOR, Table
 from iqa_tui.catalogue.importing.headings import spoken
 from iqa_tui.catalogue.ranges import number_in
+from iqa_tui.catalogue.spellings import identity, variants
 
 _SAMPLE = 10_000
 _LEADING_ZERO = re.compile(r"0\d+")
@@ -65,7 +66,18 @@ def profile(table: Table, name: str) -> Profile:
     values = Counter(
         value for cell in filled for value in dict.fromkeys(split_cell(cell, separator))
     )
-    return Profile(name, cells, filled, separator, values, _numeric(values))
+    numeric = _numeric(values)
+    return Profile(name, cells, filled, separator, values if numeric else _merged(values), numeric)
+
+
+def _merged(values: Counter[str]) -> Counter[str]:
+    """Each value under its commonest spelling, so that stray ones do not sway the choice."""
+    same, spelt = variants(Counter(map(identity, values.elements()))), dict[str, str]()
+    merged: Counter[str] = Counter()
+    for value, times in values.most_common():
+        key = identity(value)
+        merged[spelt.setdefault(same.get(key, key), value)] += times
+    return merged
 
 
 def _numeric(values: Counter[str]) -> bool:

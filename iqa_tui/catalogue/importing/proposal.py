@@ -1,7 +1,6 @@
 """Choosing which columns can be searched and which one names an item, with reasons."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,7 +18,6 @@ from iqa_tui.catalogue.importing.headings import (
 from iqa_tui.catalogue.importing.profile import Profile, profile
 from iqa_tui.catalogue.ranges import number_in
 from iqa_tui.catalogue.settings import MAX_SLOTS, MIN_SLOTS
-from iqa_tui.catalogue.spellings import identity, variants
 from iqa_tui.errors import IqaError
 from iqa_tui.text import counted
 
@@ -205,11 +203,8 @@ def _naming(column: Profile, fault: str | None) -> float:
 
 def _merit(column: Profile, table: Table) -> str:
     sampled = "at least " if len(column.cells) < table.size else ""
-    if column.numeric:
-        facts = [sampled + counted(len(set(map(number_in, column.values)) - {None}), "number")]
-    else:
-        rows = Counter(map(identity, column.values.elements()))
-        facts = [sampled + counted(len(rows) - len(variants(rows)), "value")]
+    values = set(map(number_in, column.values)) - {None} if column.numeric else column.values
+    facts = [sampled + counted(len(values), "number" if column.numeric else "value")]
     facts += ["takes ranges"] * column.numeric
     facts += [f"several in a cell, split at {column.separator!r}"] * bool(column.separator)
     facts += [f"empty in {1 - column.coverage:.0%} of rows"] * (column.coverage < 0.99)
