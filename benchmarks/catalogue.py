@@ -45,7 +45,7 @@ for text in requests([domain], 500):
 
 
 def measure(data: Path | None, scale: int = 1) -> Iterator[Figure]:
-    yield Figure("Load the bundled domains (CPU)", 1e3 * _python(_LOAD)[0], "ms")
+    yield Figure("Load the bundled domains (CPU)", 1e3 * _python(_LOAD)[0], "ms", at_most=150)
     bundled = list(load_domains().values())
     times = _times(lambda text: [d.matcher.find(text) for d in bundled], requests(bundled, 2000))
     median = 1e6 * float(np.median(times)) / len(bundled)
