@@ -188,19 +188,19 @@ class Matcher:
             mention = Mention(slots.names[slot], start, end, value, round(score, 3), ordinary)
             ranked.append((mention, column.counts.item(code)))
         ranked += self._shared_parts(text, ranked)
-        ranked += [
-            (
-                Mention(
-                    self._made_from[1].name_slot, *span, self._themes[each.singular], _SURE_PART
-                ),
-                0,
-            )
-            for span, each in zip(said.spans, said.words, strict=True)
-            if each.singular in self._themes and not _A_PLACE.search(text, 0, span[0])
-        ]
+        if self._themes:
+            ranked += [(mention, 0) for mention in self._by_theme(said)]
         ranked += [(Mention(*each), 0) for each in self._quantities.find(text)]
         ranked.sort(key=lambda each: (-each[0].score, each[0].start - each[0].end, -each[1]))
         return tuple(mention for mention, _ in ranked)
+
+    def _by_theme(self, said: Sentence) -> list[Mention]:
+        return [
+            Mention(self._made_from[1].name_slot, start, end, value, _SURE_PART)
+            for (start, end), each in zip(said.spans, said.words, strict=True)
+            if (value := self._themes.get(each.singular))
+            and not _A_PLACE.search(said.text, 0, start)
+        ]
 
     def _shared_parts(
         self, text: str, found: list[tuple[Mention, int]]

@@ -85,7 +85,7 @@ def erase(path: Path, pseudonyms: tuple[str, ...], withdrawn: bool, yes: bool) -
     people = [roster.named(everyone, pseudonym) for pseudonym in pseudonyms]
     people += [p for p in everyone if withdrawn and p.withdrew and p not in people]
     if people and not yes:
-        who = ", ".join(f"{p.id} ({'withdrawn' if p.withdrew else p.status})" for p in people)
+        who = ", ".join(f"{p.id} ({p.shown_status})" for p in people)
         question = f"Erase {who} for good? Reports will no longer count them."
         click.confirm(printable(question), abort=True, err=True)
     sessions = roster.erase(log, people)

@@ -29,15 +29,19 @@ def with_unlisted_names(
             if text[span.end : start] == " " and _is_first_name(span, text, glossary, mentions):
                 stranger = Span(span.slot, span.start, end, None, span.confidence)
                 return [stranger if each is span else each for each in spans]
-        slots = [each.slot for each in tagged if each.start < end and start < each.end]
+        slots = [each.slot for each in _over(tagged, start, end)]
         led = any(typed in _LEADS and after + 1 == start for typed, _, after in said.words)
         if slots or led or glossary.frames(text, start, end):
             slot = next(iter(slots), glossary.domain.slots[-1])
             return [*spans, Span(slot, start, end, None, GUESSED)]
     for date in A_DATE.finditer(text):
-        if not any(span.start < date.end() and date.start() < span.end for span in spans):
+        if not _over(spans, *date.span()):
             return [*spans, Span(glossary.domain.slots[-1], *date.span(), None, GUESSED)]
     return list(spans)
+
+
+def _over(spans: Sequence[Span], start: int, end: int) -> list[Span]:
+    return [span for span in spans if span.start < end and start < span.end]
 
 
 def _strange_runs(said: Utterance, glossary: Glossary, spans: Sequence[Span]) -> Iterator[Extent]:
@@ -51,7 +55,7 @@ def _strange_runs(said: Utterance, glossary: Glossary, spans: Sequence[Span]) ->
             and word(typed).use > Use.CHAT
             and typed not in _LEADS
             and typed not in glossary.phrasing_words
-            and not any(span.start < end and start < span.end for span in spans)
+            and not _over(spans, start, end)
             and not glossary.is_keyword(typed)
         )
 

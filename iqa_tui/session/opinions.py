@@ -1,8 +1,11 @@
 """Second opinions on a turn: what other policies would do, and how the exact solver rates it."""
 
+from functools import lru_cache
+
 from msgspec import Struct
 
 from iqa_tui.dialogue.acts import ACTIONS, Decision
+from iqa_tui.dialogue.objective import Condition
 from iqa_tui.dialogue.state import Counts
 from iqa_tui.dialogue.turn import Turn
 from iqa_tui.errors import IqaError
@@ -42,7 +45,13 @@ def explanation(turn: Turn, *, flips: bool = True) -> Explanation:
 
 def sees_rows(turn: Turn) -> bool:
     """Whether the turn's policy knows more than the counts that the solver goes by."""
-    return not isinstance(load_policy(turn.policy, turn.condition), CountPolicy)
+    return not _is_count_policy(turn.policy, turn.condition)
+
+
+@lru_cache(maxsize=8)
+def _is_count_policy(name: str, condition: Condition) -> bool:
+    """Kept, as loading runs the constructor of someone's own policy."""
+    return isinstance(load_policy(name, condition), CountPolicy)
 
 
 def _state(turn: Turn) -> Counts:

@@ -14,7 +14,7 @@ from iqa_tui.store.filters import UNFINISHED, Filter
 from iqa_tui.store.labels import FIELDS, SOURCES, Labels
 from iqa_tui.store.splits import NAMES, Splits
 from iqa_tui.store.studies import Trial
-from iqa_tui.store.summaries import WIZARD, outcome_name, speaker
+from iqa_tui.store.summaries import WIZARD, outcome_name, speakers
 from iqa_tui.store.usable import UsableSession
 from iqa_tui.text import markdown_table, printable
 
@@ -94,16 +94,16 @@ class Card:
         for labels in entry.labels:
             if labels:
                 self._sources[labels.sources] += 1
-        speakers = list(filter(None, map(speaker, turns)))
-        self._replies["wizard"] += (by_wizards := speakers.count(WIZARD))
-        self._replies["prediction"] += len(speakers) - by_wizards
+        replied = speakers(turns)
+        self._replies["wizard"] += (by_wizards := replied.count(WIZARD))
+        self._replies["prediction"] += len(replied) - by_wizards
         ends = [t.outcome for t in turns if t.outcome and t.serial not in stored.undone]
         self._kinds[
             _Kind(
                 (entry.split,),
                 (f"{setup.study}: {entry.trial.condition}" if entry.trial else setup.study,),
                 (_with_noise(setup.condition),),
-                frozenset(speakers),
+                frozenset(replied),
                 frozenset([turn.domain for turn in turns]),
                 (outcome_name(ends[-1]) if ends else UNFINISHED,),
             )

@@ -54,6 +54,11 @@ class Participant(Struct, frozen=True):
         return self.status == "withdrawn" or self.confirmed is False
 
     @property
+    def shown_status(self) -> Status:
+        """As the researcher reads it: someone who finished and then refused has withdrawn."""
+        return "withdrawn" if self.withdrew else self.status
+
+    @property
     def usable(self) -> bool:
         """`USABLE`, for what they answered outside any session."""
         return not (self.pilot or self.withdrew)

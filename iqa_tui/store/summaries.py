@@ -28,7 +28,7 @@ def speaker(turn: Turn) -> str:
 
 
 def speakers(turns: Iterable[Turn]) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(speaker, turns))))
+    return list(filter(None, map(speaker, turns)))
 
 
 def summary(turns: Sequence[Turn]) -> dict[str, object]:

@@ -121,7 +121,7 @@ def analyse(log: Log, plan: Plan) -> Report:
         study=plan.name,
         pilot=plan.pilot,
         design=plan.design.design,
-        statuses=Counter("withdrawn" if p.withdrew else p.status for p in everyone),
+        statuses=Counter(person.shown_status for person in everyone),
         excluded=len(everyone) - len(people),
         excluded_sessions=set_aside,
         comments=sum(bool(each.text) and each.item in free for each in ratings),

@@ -75,7 +75,7 @@ def standing(log: Database, plan: Plan, person: Participant) -> dict[str, str | 
     consent = "confirmed" if person.confirmed else "given" if began else None
     return {
         "participant": person.id,
-        "status": "withdrawn" if person.withdrew else person.status,
+        "status": person.shown_status,
         "tasks": f"{done}/{plan.tasks}" if began else None,
         "conditions": ", ".join(dict.fromkeys(arms)) or None,
         "consent": "withdrawn" if person.withdrew else consent,

@@ -57,7 +57,8 @@ class RowPicker(Finder[tuple[int, ...]]):
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         """Every cell of the row, so that the wizard can answer questions about it."""
-        for item in self.items[event.option_index :][:1]:
+        if event.option_index < len(self.items):  # The list may have been narrowed since.
+            item = self.items[event.option_index]
             cells = [line((f"{k} ", MUTED), v[:200]) for k, v in item.cells.items() if v]
             self.cells.update(line("  ").join(cells))
 

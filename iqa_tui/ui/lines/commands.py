@@ -1,6 +1,7 @@
 """What a typed line does in each seat."""
 
 import re
+from collections.abc import Iterable
 
 from iqa_tui.dialogue.turn import Turn
 from iqa_tui.errors import IqaError, unknown
@@ -45,14 +46,24 @@ def commands_for(seat: Seat) -> dict[str, str]:
     return ({} if isinstance(seat, Spectator) else _USER) | _SETTINGS | _EVERYWHERE
 
 
-def execute(seat: Seat, line: str, *, completed: bool = False, advised: bool = True) -> Turn:
-    """Carry out one line, and return the turn to show. An `IqaError` has changed nothing."""
+def execute(
+    seat: Seat,
+    line: str,
+    *,
+    completed: bool = False,
+    advised: bool = True,
+    offered: Iterable[str] = (),
+) -> Turn:
+    """Carry out one line, and return the turn to show. An `IqaError` has changed nothing.
+
+    `offered` has the usages to suggest for an unknown command, if the caller adds some of its own.
+    """
     command = re.fullmatch(r"\s*(/\S*)\s*(.*?)\s*", line[:2000], re.DOTALL)
     name, argument = (command[1].lower(), command[2]) if command else ("", line)
     usages = {usage.split()[0]: usage for usage in commands_for(seat)}
     if name:
         if name not in usages:
-            raise unknown("command", name[:40], usages)
+            raise unknown("command", name[:40], (each.split()[0] for each in offered or usages))
         wanted = usages[name].removeprefix(name).strip()
         if not wanted.startswith("[") and bool(wanted) != bool(argument.partition("/say")[0]):
             raise IqaError(f"Write it as: {usages[name]}")

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 
-from iqa_tui.errors import IqaError, unknown
+from iqa_tui.errors import IqaError
 from iqa_tui.session.seats import Seat, Spectator
 from iqa_tui.session.wizardry import WizardSeat
 from iqa_tui.store.database import StoreError
@@ -58,11 +58,9 @@ class PlainPlay:
         return typed_lines(self.seat, self.commands)
 
     def _play(self, line: str, completed: bool) -> list[str]:
-        before, names = self.seat.current, [usage.split()[0] for usage in self.commands]
-        if line.lstrip().startswith("/") and (name := line.split()[0].lower()) not in names:
-            raise unknown("command", name[:40], names)
+        before = self.seat.current
         seen = self.advised or self._advised_at == before.number
-        turn = execute(self.seat, line, completed=completed, advised=seen)
+        turn = execute(self.seat, line, completed=completed, advised=seen, offered=self.commands)
         if turn == before and not self.wizard:
             session = self.seat.session
             forced = "; the next value will be misheard" * session.mishear_next
